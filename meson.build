@@ -29,7 +29,7 @@ fmt_dep = declare_dependency(
   dependencies: fmt_headers,
   link_with: static_library(
     'ferry_fmt',
-    'core/common/fmt_library.cpp',
+    'core/toolkit/fmt_library.cpp',
     dependencies: fmt_headers,
     gnu_symbol_visibility: 'hidden',
     pic: true,
@@ -62,12 +62,12 @@ subdir('include')
 subdir('core')
 if builds_core
   subdir('core/cmake')
-  subdir('core/cp2k')
-  subdir('core/yaxt')
+  subdir('core/drop_in/cp2k')
+  subdir('core/drop_in/yaxt')
   subdir('core/info')
 endif
 subdir('core/mpi')
-subdir('core/fortran')
+subdir('core/bindings/fortran')
 subdir('plugins')
 if builds_examples
   subdir('examples')

@@ -27,7 +27,8 @@ double own_energy(const Cube &cube, const Coulomb &coulomb, int rank) {
   const std::vector<ferry::Miller> all = coulomb.whole_box();
   const ferry_pw_desc whole{sizeof whole,  {n[0], n[1], n[2]}, std::ssize(all),
                             all[0].data(), FERRY_PW_REAL,      0};
-  ferry_mpi_desc share{sizeof share, {n[0], n[1], n[2]}, 0, 0, 0, nullptr, FERRY_PW_REAL, 0};
+  ferry_mpi_desc share{sizeof share, {n[0], n[1], n[2]}, 0, 0,     0,
+                       nullptr,      FERRY_PW_REAL,      0, {0, 0}};
   std::vector<int32_t> owners(all.size());
   ferry::check(ferry_mpi_share(&whole, 1, MPI_COMM_WORLD, &share.first_plane, &share.plane_count,
                                owners.data()));

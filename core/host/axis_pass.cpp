@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "host/complex_value.hpp"
-#include "host/roots.hpp"
+#include "toolkit/roots.hpp"
 
 namespace ferry::host {
 namespace {
@@ -72,7 +72,7 @@ AxisPass::AxisPass(const Kernels &kernels, std::shared_ptr<const LineFft> fft, c
   const auto n = static_cast<int64_t>(setup.n);
   for (int64_t k = 0; setup.real && n % 2 == 0 && k <= n / 4; ++k) {
     // Forward takes -i w / 2, and backward i conj(w).
-    const Root w = root_of_unity(k, n);
+    const toolkit::Root w = toolkit::root_of_unity(k, n);
     const bool forward = setup.direction == Direction::forward;
     fold_factors_.push_back(forward ? w.im / 2 : w.im);
     fold_factors_.push_back(forward ? -w.re / 2 : w.re);

@@ -13,12 +13,12 @@ const ferry_services *core_services = nullptr;
 
 template <class Desc>
 ferry_status create(void * /*context*/, const Desc *desc, void **plan) {
-  return common::answer(services(), [&] { *plan = make_transform(*desc).release(); });
+  return toolkit::answer(services(), [&] { *plan = make_transform(*desc).release(); });
 }
 
-constexpr ferry_run_entry forward = common::run_transform<services, Direction::forward>;
-constexpr ferry_run_entry backward = common::run_transform<services, Direction::backward>;
-constexpr ferry_destroy_entry destroy = common::destroy_transform;
+constexpr ferry_run_entry forward = toolkit::run_transform<services, Direction::forward>;
+constexpr ferry_run_entry backward = toolkit::run_transform<services, Direction::backward>;
+constexpr ferry_destroy_entry destroy = toolkit::destroy_transform;
 
 constexpr ferry_fft_group fft_group{sizeof fft_group, nullptr, create, forward, backward, destroy};
 constexpr ferry_map_group map_group{sizeof map_group, nullptr, create, forward, backward, destroy};

@@ -1,13 +1,13 @@
 // What the host's entries get from the core.
 #pragma once
 
-#include "common/entry.hpp"
+#include "toolkit/entry.hpp"
 
 namespace ferry::host {
 
 const ferry_services &services();
 
-struct Scratch : common::PoolScratch {
+struct Scratch : toolkit::PoolScratch<double> {
   explicit Scratch(size_t doubles) : PoolScratch(services(), doubles, FERRY_MEMORY_HOST, nullptr) {}
 };
 

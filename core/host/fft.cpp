@@ -66,8 +66,8 @@ class Fft final : public Transform {
                            .per_thread = route.work_size};
     const auto run_group = [&](const Member &member, int64_t index, double *shared, double *own) {
       const int64_t first = index * group;
-      const std::array<double *, 3> writable{nullptr, output_field(work, first, route.output_width),
-                                             shared};
+      const std::array<double *, 3> writable{
+          nullptr, output_field<double>(work, first, route.output_width), shared};
       for (const Step &step : route.steps) {
         if (step.from != input) member.barrier();
         Loops loops;
@@ -79,8 +79,9 @@ class Fft final : public Transform {
         loops[step.axis] = {.extent = std::min(group, work.count - first),
                             .from_stride = distances[step.from],
                             .to_stride = distances[step.to]};
-        const double *from =
-            step.from == input ? input_field(work, first, route.input_width) : writable[step.from];
+        const double *from = step.from == input
+                                 ? input_field<double>(work, first, route.input_width)
+                                 : writable[step.from];
         step.pass.run(member, from, writable[step.to], loops, own);
       }
     };

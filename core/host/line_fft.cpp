@@ -5,12 +5,12 @@
 
 #include "host/context.hpp"
 #include "host/radices.hpp"
-#include "host/roots.hpp"
+#include "toolkit/roots.hpp"
 
 namespace ferry::host {
 namespace {
 
-void append(std::vector<double> &table, const Root &root) {
+void append(std::vector<double> &table, const toolkit::Root &root) {
   table.push_back(root.re);
   table.push_back(root.im);
 }
@@ -29,7 +29,7 @@ class LineFft::Bluestein {
         forward_(padded_.sink_offsets(Direction::forward, Strided{kernels.element_size()})),
         backward_(padded_.sink_offsets(Direction::backward, Strided{kernels.element_size()})) {
     for (int64_t j = 0; j < static_cast<int64_t>(n); ++j) {
-      append(chirp_, root_of_unity(j * j, 2 * static_cast<int64_t>(n)));
+      append(chirp_, toolkit::root_of_unity(j * j, 2 * static_cast<int64_t>(n)));
     }
     transform_filter();
   }
@@ -96,7 +96,7 @@ LineFft::LineFft(const Kernels &kernels, size_t n)
   for (size_t pass = 0; pass + 1 < radices_.size(); ++pass) {
     const auto radix = static_cast<int64_t>(radices_[pass]);
     for (int64_t j = 0; j < span / radix && (pass > 0 || !coprime_); ++j) {
-      for (int64_t q = 1; q < radix; ++q) append(twiddles_, root_of_unity(j * q, span));
+      for (int64_t q = 1; q < radix; ++q) append(twiddles_, toolkit::root_of_unity(j * q, span));
     }
     span /= radix;
   }

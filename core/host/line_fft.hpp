@@ -9,12 +9,12 @@
 #include <memory>
 #include <vector>
 
-#include "common/direction.hpp"
 #include "host/simd/kernels.hpp"
+#include "toolkit/direction.hpp"
 
 namespace ferry::host {
 
-using common::Direction;
+using toolkit::Direction;
 using Offsets = std::vector<ptrdiff_t>;
 
 class LineFft {

@@ -22,8 +22,9 @@ class Map final : public Transform {
     const FieldNeeds needs{
         .points = gathers ? std::ssize(index_) : cells_, .shared = 0, .per_thread = 0};
     for_each_field(work.count, needs, [&](const Member &member, int64_t field, double *, double *) {
-      (this->*(gathers ? &Map::gather : &Map::scatter))(member, input_field(work, field, 2),
-                                                        output_field(work, field, 2), work.scale);
+      (this->*(gathers ? &Map::gather : &Map::scatter))(member, input_field<double>(work, field, 2),
+                                                        output_field<double>(work, field, 2),
+                                                        work.scale);
     });
   }
 

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "host/simd/kernels.hpp"
+#include "toolkit/radices.hpp"
 
 namespace ferry::host {
 namespace {
@@ -33,26 +34,13 @@ Choice arrange(std::vector<size_t> radices, size_t n) {
   return {.radices = radices, .cost = cost};
 }
 
-// Tries each way to write `rest` as a product of radices in falling order.
-void search(size_t n, size_t rest, std::vector<size_t> &taken, Choice &best) {
-  if (rest == 1) {
-    Choice choice = arrange(taken, n);
-    if (choice.cost < best.cost) best = std::move(choice);
-    return;
-  }
-  for (size_t radix = taken.empty() ? largest_radix : taken.back(); radix > 1; --radix) {
-    if (rest % radix != 0) continue;
-    taken.push_back(radix);
-    search(n, rest / radix, taken, best);
-    taken.pop_back();
-  }
-}
-
 Choice best_choice(size_t n) {
   if (n <= largest_radix) return {.radices = {n, 1}, .cost = pass_cost[n] + pass_cost[1]};
   Choice best;
-  std::vector<size_t> taken;
-  search(n, n, taken, best);
+  toolkit::for_each_factoring(n, largest_radix, [&](const std::vector<size_t> &radices) {
+    Choice choice = arrange(radices, n);
+    if (choice.cost < best.cost) best = std::move(choice);
+  });
   return best;
 }
 

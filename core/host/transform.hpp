@@ -3,14 +3,14 @@
 
 #include <memory>
 
-#include "common/transform.hpp"
+#include "toolkit/transform.hpp"
 
 namespace ferry::host {
 
-using common::Direction;
-using common::input_field;
-using common::output_field;
-using common::Transform;
+using toolkit::Direction;
+using toolkit::input_field;
+using toolkit::output_field;
+using toolkit::Transform;
 
 std::unique_ptr<Transform> make_transform(const ferry_fft_desc &desc);
 std::unique_ptr<Transform> make_transform(const ferry_map_desc &desc);

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "common/json.hpp"
+#include "toolkit/json.hpp"
 
 namespace ferry::info {
 namespace {
@@ -27,9 +27,9 @@ void append_object(std::string &json, Item item) {
   const char *separator = "{";
   for (const auto &[key, value] : item.fields) {
     json += std::exchange(separator, ", ");
-    common::append_json_string(json, key);
+    toolkit::append_json_string(json, key);
     json += ": ";
-    common::append_json_string(json, value);
+    toolkit::append_json_string(json, value);
   }
   json += '}';
 }
@@ -66,7 +66,7 @@ std::string as_json(const Facts &facts) {
   std::string json;
   for (const Section &section : facts) {
     json += json.empty() ? "{\n  " : ",\n  ";
-    common::append_json_string(json, section.name);
+    toolkit::append_json_string(json, section.name);
     const bool is_object = section.items.size() == 1 && section.items[0].name.empty();
     json += is_object ? ": " : ": [";
     for (const Item &item : section.items) {

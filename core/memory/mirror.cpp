@@ -4,12 +4,12 @@
 #include <mutex>
 #include <shared_mutex>
 
-#include "common/abi.hpp"
 #include "memory/location.hpp"
 #include "memory/pool.hpp"
 #include "runtime/device.hpp"
 #include "runtime/range.hpp"
 #include "runtime/runtime.hpp"
+#include "toolkit/abi.hpp"
 
 using namespace ferry::core;
 
@@ -101,12 +101,12 @@ void ferry_mirror_destroy(ferry_mirror *mirror) {
 ferry_status ferry_mirror_describe(ferry_mirror *mirror, ferry_mirror_info *info) {
   return guarded(__func__, [&] {
     const std::shared_lock lock(require(mirror, "mirror").mutex);
-    ferry::common::write_output({.struct_size = 0,
-                                 .bytes = mirror->bytes,
-                                 .capacity = mirror->storage.capacity,
-                                 .host = mirror->storage.host.get(),
-                                 .device = mirror->storage.on_device()},
-                                info, "info");
+    ferry::toolkit::write_output({.struct_size = 0,
+                                  .bytes = mirror->bytes,
+                                  .capacity = mirror->storage.capacity,
+                                  .host = mirror->storage.host.get(),
+                                  .device = mirror->storage.on_device()},
+                                 info, "info");
   });
 }
 

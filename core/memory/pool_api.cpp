@@ -2,17 +2,17 @@
 #include <cstdio>
 #include <vector>
 
-#include "common/abi.hpp"
 #include "memory/location.hpp"
 #include "memory/pool.hpp"
 #include "runtime/error.hpp"
+#include "toolkit/abi.hpp"
 
 using namespace ferry::core;
 
 ferry_status ferry_pool_stats_get(ferry_memtype type, ferry_pool_stats *stats) {
   return guarded(__func__, [&] {
     check_memtype(type);
-    ferry::common::write_output(pool::stats(type), stats, "stats");
+    ferry::toolkit::write_output(pool::stats(type), stats, "stats");
   });
 }
 

@@ -2,14 +2,14 @@
 #include <cmath>
 #include <numeric>
 
-#include "common/abi.hpp"
 #include "mpi/plan.hpp"
 #include "mpi/share.hpp"
+#include "toolkit/abi.hpp"
 
 using namespace ferry::mpi;
-using ferry::common::Direction;
-using ferry::common::refuse;
-using ferry::common::require;
+using ferry::toolkit::Direction;
+using ferry::toolkit::refuse;
+using ferry::toolkit::require;
 
 struct ferry_mpi_plan {
   Plan plan;
@@ -69,7 +69,7 @@ ferry_status ferry_mpi_share(const ferry_pw_desc *whole, double weight, MPI_Comm
     std::vector<double> weights;
     Fault fault;
     fault.attempt([&] {
-      list = ferry::common::read_descriptor(whole);
+      list = ferry::toolkit::read_descriptor(whole);
       check_list(list);
       if (!std::isfinite(weight) || weight < 0) refuse("weight is {}. Give 0 or more.", weight);
       require(first_plane, "first_plane");
@@ -150,15 +150,15 @@ ferry_status ferry_mpi_pool_stats_get(ferry_memtype type, MPI_Comm comm, ferry_p
     mine.struct_size = sizeof mine;
     Fault fault;
     fault.attempt([&] {
-      if (most != nullptr) ferry::common::check_struct_size(*most, "most");
-      if (total != nullptr) ferry::common::check_struct_size(*total, "total");
+      if (most != nullptr) ferry::toolkit::check_struct_size(*most, "most");
+      if (total != nullptr) ferry::toolkit::check_struct_size(*total, "total");
       ferry::check(ferry_pool_stats_get(type, &mine));
     });
     ranks->agree(Call::statistics, fault, {{"type", type}});
     const ferry_pool_stats maxima = reduce(*ranks, mine, MPI_MAX);
     const ferry_pool_stats sums = reduce(*ranks, mine, MPI_SUM);
-    if (most != nullptr) ferry::common::write_output(maxima, most, "most");
-    if (total != nullptr) ferry::common::write_output(sums, total, "total");
+    if (most != nullptr) ferry::toolkit::write_output(maxima, most, "most");
+    if (total != nullptr) ferry::toolkit::write_output(sums, total, "total");
   });
 }
 

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "common/refusal.hpp"
+#include "toolkit/refusal.hpp"
 
 namespace ferry::mpi {
 
-using common::refuse;
+using toolkit::refuse;
 
 void check_planes(std::span<const Holding> ranks, int64_t planes) {
   std::vector<int> holders;

@@ -4,13 +4,13 @@
 #include <map>
 #include <vector>
 
-#include "common/refusal.hpp"
+#include "toolkit/refusal.hpp"
 
 namespace ferry::mpi {
 namespace {
 
-using common::fail;
-using common::refuse;
+using toolkit::fail;
+using toolkit::refuse;
 using Holder = std::shared_ptr<Communicator>;
 
 // The call counts as the first.

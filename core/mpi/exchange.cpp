@@ -7,8 +7,8 @@
 #include <cstring>
 #include <utility>
 
-#include "common/refusal.hpp"
-#include "common/variables.hpp"
+#include "toolkit/refusal.hpp"
+#include "toolkit/variables.hpp"
 
 namespace ferry::mpi {
 namespace {
@@ -36,7 +36,7 @@ bool mpi_reads(const std::string &api) {
 }  // namespace
 
 ferry_memtype exchange_memory() {
-  const std::optional<bool> setting = common::read_switch("FERRY_MPI_GPU_AWARE");
+  const std::optional<bool> setting = toolkit::read_switch("FERRY_MPI_GPU_AWARE");
   const bool is_aware = setting ? *setting : mpi_reads(device_api());
   return is_aware ? FERRY_MEMORY_DEVICE : FERRY_MEMORY_PINNED;
 }
@@ -52,8 +52,8 @@ Exchange::Exchange(std::span<const Holding> ranks, int rank, ferry_memtype memor
   slab_.size = mine.planes * all_sticks;
   sticks_.size = all_planes * mine.sticks;
   if (std::max(slab_.size, sticks_.size) > INT_MAX) {
-    common::refuse("this rank's share has {} values, and MPI counts to 2^31. Use more ranks.",
-                   std::max(slab_.size, sticks_.size));
+    toolkit::refuse("this rank's share has {} values, and MPI counts to 2^31. Use more ranks.",
+                    std::max(slab_.size, sticks_.size));
   }
   int64_t first_stick = 0;
   int64_t largest = 1;
@@ -74,7 +74,7 @@ Exchange::Exchange(std::span<const Holding> ranks, int rank, ferry_memtype memor
 }
 
 Exchange::End Exchange::end_of(const Round &round, bool sends) {
-  if (sends == (round.direction == common::Direction::forward)) {
+  if (sends == (round.direction == toolkit::Direction::forward)) {
     return {slab_, round.slab, round.messages};
   }
   return {sticks_, round.sticks, round.messages + slab_.messages_size(round.fields)};

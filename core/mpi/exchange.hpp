@@ -10,9 +10,9 @@
 
 #include <optional>
 
-#include "common/direction.hpp"
 #include "mpi/claims.hpp"
 #include "mpi/communicator.hpp"
+#include "toolkit/direction.hpp"
 
 namespace ferry::mpi {
 
@@ -37,7 +37,7 @@ class Exchange {
 
   // Forward is from the slab to the sticks. Fields are consecutive.
   struct Round {
-    common::Direction direction;
+    toolkit::Direction direction;
     int64_t fields;
     Complex *slab;
     Complex *sticks;

@@ -6,7 +6,7 @@
 #include <ferry/ferry.hpp>
 #include <new>
 
-#include "common/entry.hpp"
+#include "toolkit/entry.hpp"
 
 namespace ferry::mpi {
 
@@ -23,7 +23,7 @@ struct Fault {
       body();
     } catch (const Error &error) {
       record(error.status(), error.what());
-    } catch (const common::Failure &failure) {
+    } catch (const toolkit::Failure &failure) {
       record(failure.status(), failure.what());
     } catch (const std::bad_alloc &) {
       record(FERRY_OUT_OF_MEMORY, "out of host memory. Free some, or use more nodes.");

@@ -2,14 +2,18 @@
 
 #include <climits>
 
-#include "common/abi.hpp"
-#include "common/batch.hpp"
+#include "toolkit/abi.hpp"
+#include "toolkit/batch.hpp"
+
+template <>
+inline constexpr size_t ferry::toolkit::first_size<ferry_mpi_desc> =
+    offsetof(ferry_mpi_desc, padded_n);
 
 namespace ferry::mpi {
 namespace {
 
-using common::Direction;
-using common::refuse;
+using toolkit::Direction;
+using toolkit::refuse;
 
 // Each is two of MPI's values, when claimed and when exchanged.
 constexpr int64_t most_sticks = INT_MAX / 2;
@@ -25,7 +29,7 @@ std::vector<Stick> indices_of(std::span<const StickClaim> claims, const PlaneInd
 uintptr_t check_fields(const Fields &fields, const char *name, int64_t count, int64_t size,
                        int64_t element_bytes) {
   if (count == 0 || size == 0) return 0;
-  common::require(static_cast<const char *>(fields.data), name);
+  toolkit::require(static_cast<const char *>(fields.data), name);
   const int64_t most = ((INT64_MAX / 16) - size) / std::max<int64_t>(count - 1, 1);
   if (count > 1 && fields.distance < size) {
     refuse("the distance between {} is {}. Give at least {}.", name, fields.distance, size);
@@ -57,7 +61,7 @@ Block allocate(int64_t values, ferry_memtype type, int32_t device, ferry_stream 
 Plan::Plan(const ferry_mpi_desc *given, std::shared_ptr<Communicator> comm)
     : comm_(std::move(comm)) {
   Fault fault;
-  fault.attempt([&] { desc_ = common::read_descriptor(given); });
+  fault.attempt([&] { desc_ = toolkit::read_descriptor(given); });
   comm_->agree(
       Call::create, fault,
       {{"n[0]", desc_.n[0]}, {"n[1]", desc_.n[1]}, {"n[2]", desc_.n[2]}, {"kind", desc_.kind}});
@@ -81,7 +85,8 @@ std::vector<StickClaim> Plan::prepare() {
                            .count = desc_.count,
                            .miller = desc_.miller,
                            .kind = desc_.kind,
-                           .flags = desc_.flags};
+                           .flags = desc_.flags,
+                           .padded_n = {}};
   check_list(list);
   if (desc_.plane_count == 0) desc_.first_plane = 0;
   if (desc_.first_plane < 0 || desc_.plane_count < 0 ||
@@ -128,7 +133,7 @@ void Plan::join(std::span<const Holding> ranks, std::span<const StickClaim> mine
 }
 
 void Plan::check_arrays(const Work &work) const {
-  common::check_batch(work.count);
+  toolkit::check_batch(work.count);
   const uintptr_t plane_bytes =
       check_fields(work.planes, "planes", work.count, slab_points_, point_bytes_);
   const uintptr_t list_bytes =

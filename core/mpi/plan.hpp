@@ -15,7 +15,7 @@ struct Fields {
 };
 
 struct Work {
-  common::Direction direction;
+  toolkit::Direction direction;
   int64_t count;
   Fields planes;
   Fields coefficients;

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "common/refusal.hpp"
+#include "toolkit/refusal.hpp"
 
 namespace ferry::mpi {
 
-using common::refuse;
+using toolkit::refuse;
 
 void check_list(const ferry_pw_desc &list) {
   // The core checks the grid, the kind and the flags. A plan with no G vectors costs nothing.
@@ -22,7 +22,7 @@ void check_list(const ferry_pw_desc &list) {
   }
   if (list.count == 0) return;
   ferry_memtype type = FERRY_MEMORY_HOST;
-  check(ferry_memtype_of(&common::require(list.miller, "miller"), &type));
+  check(ferry_memtype_of(&toolkit::require(list.miller, "miller"), &type));
   if (type == FERRY_MEMORY_DEVICE) refuse("miller is device memory. Pass it in host memory.");
 }
 

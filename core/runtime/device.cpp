@@ -5,9 +5,9 @@
 #include <atomic>
 #include <cstdlib>
 
-#include "common/abi.hpp"
 #include "runtime/error.hpp"
 #include "runtime/runtime.hpp"
+#include "toolkit/abi.hpp"
 
 namespace ferry::core {
 namespace {
@@ -144,7 +144,7 @@ ferry_status ferry_device_describe(ferry_device_info *info) {
     found.struct_size = sizeof found;
     invoke(runtime().table.devices, &ferry_device_group::describe, &found);
     found.name[sizeof found.name - 1] = '\0';
-    ferry::common::write_output(found, info, "info");
+    ferry::toolkit::write_output(found, info, "info");
   });
 }
 

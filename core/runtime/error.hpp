@@ -1,14 +1,14 @@
 // Exceptions inside the core, and their conversion to a status at the C boundary.
 #pragma once
 
-#include "common/refusal.hpp"
+#include "toolkit/refusal.hpp"
 
 namespace ferry::core {
 
-using Error = common::Failure;
-using common::fail;
-using common::refuse;
-using common::require;
+using Error = toolkit::Failure;
+using toolkit::fail;
+using toolkit::refuse;
+using toolkit::require;
 
 // No backend could be started. The fault is not that of the call that happened to come first.
 class StartupError : public Error {

@@ -12,11 +12,11 @@
 #include <set>
 #include <utility>
 
-#include "common/abi.hpp"
-#include "common/text.hpp"
 #include "runtime/error.hpp"
 #include "runtime/log.hpp"
 #include "runtime/services.hpp"
+#include "toolkit/abi.hpp"
+#include "toolkit/text.hpp"
 
 namespace ferry::core {
 namespace {
@@ -74,12 +74,12 @@ ferry_plugin open_plugin(const fs::path &path) {
   if (entry == nullptr) unloadable(path, "does not export ferry_plugin_entry");
   const ferry_plugin *found = entry();
   if (found == nullptr) unloadable(path, "returns null from ferry_plugin_entry");
-  const ferry_plugin plugin = common::known_part(found);
+  const ferry_plugin plugin = toolkit::known_part(found);
   if (plugin.abi_major != FERRY_PLUGIN_ABI_MAJOR) {
     unloadable(path, fmt::format("has plugin ABI {}, not {}; rebuild it against this ferry",
                                  plugin.abi_major, FERRY_PLUGIN_ABI_MAJOR));
   }
-  if (found->struct_size < common::first_size<ferry_plugin> || !plugin.probe || !plugin.activate) {
+  if (found->struct_size < toolkit::first_size<ferry_plugin> || !plugin.probe || !plugin.activate) {
     unloadable(path, "lacks probe or activate");
   }
   std::ignore = library.release();
@@ -169,7 +169,7 @@ std::vector<PluginFile> find_plugin_files(const std::vector<fs::path> &folders) 
     for (const fs::directory_entry &entry : fs::directory_iterator(folder, unreadable)) {
       const std::string stem = entry.path().stem();
       if (!stem.starts_with(prefix) || entry.path().extension() != ".so") continue;
-      const std::string full = common::lower_case(stem.substr(prefix.size()));
+      const std::string full = toolkit::lower_case(stem.substr(prefix.size()));
       const size_t dot = full.find('.');
       const std::string name = full.substr(0, dot);
       if (name.empty() || name == "host" || name == "auto") continue;

@@ -6,12 +6,12 @@
 #include <array>
 #include <mutex>
 
-#include "common/entry.hpp"
-#include "common/variables.hpp"
 #include "host/backend.hpp"
 #include "runtime/backend_choice.hpp"
 #include "runtime/error.hpp"
 #include "runtime/runtime.hpp"
+#include "toolkit/entry.hpp"
+#include "toolkit/variables.hpp"
 
 namespace ferry::core {
 namespace {
@@ -50,14 +50,14 @@ void add_settings(Facts &facts, const Settings *settings, std::span<const Plugin
     facts.push_back({"settings", name, "source", source});
   };
   for (const ShownSetting &setting : known) {
-    const std::string_view typed = common::variable(setting.name);
+    const std::string_view typed = toolkit::variable(setting.name);
     add(setting.name, settings == nullptr && !typed.empty() ? typed : setting.value,
         typed.empty() ? "default" : "environment");
   }
   for (char **entry = environ; *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
     const std::string name(text.substr(0, text.find('=')));
-    const std::string lower = common::lower_case(name);
+    const std::string lower = toolkit::lower_case(name);
     if (!lower.starts_with("ferry_") || name.size() == text.size() ||
         std::ranges::count(known, name, &ShownSetting::name) != 0) {
       continue;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "common/text.hpp"
 #include "runtime/error.hpp"
+#include "toolkit/text.hpp"
 
 namespace ferry::core {
 namespace {
@@ -24,7 +24,7 @@ LayerRequest parse_layer(const std::string &text) {
 
 StackRequest parse_stack(const std::string &text) {
   StackRequest stack;
-  for (const std::string &piece : common::split(text, '+')) {
+  for (const std::string &piece : toolkit::split(text, '+')) {
     const LayerRequest layer = parse_layer(piece);
     if (layer.name == "auto" || layer.name == "host") {
       if (!stack.empty()) refuse("{0} can only start a stack. Write {0}+name.", layer.name);
@@ -44,10 +44,10 @@ std::vector<StackRequest> parse_request(std::string_view text) {
   if (text.size() > longest_request) {
     refuse("it has {} characters. Use at most {}.", text.size(), longest_request);
   }
-  std::string plain = common::lower_case(text);
-  std::erase_if(plain, [](char c) { return common::blanks.find(c) != std::string_view::npos; });
+  std::string plain = toolkit::lower_case(text);
+  std::erase_if(plain, [](char c) { return toolkit::blanks.find(c) != std::string_view::npos; });
   std::vector<StackRequest> stacks;
-  for (const std::string &piece : common::split(plain, ',')) {
+  for (const std::string &piece : toolkit::split(plain, ',')) {
     if (!piece.empty()) stacks.push_back(parse_stack(piece));
   }
   if (stacks.empty()) refuse("it names no backend. Name one, or unset it.");

@@ -2,14 +2,14 @@
 
 #include <limits>
 
-#include "common/variables.hpp"
 #include "host/backend.hpp"
 #include "runtime/log.hpp"
+#include "toolkit/variables.hpp"
 
 namespace ferry::core {
 namespace {
 
-using namespace common;
+using namespace toolkit;
 
 constexpr int32_t most_threads = 4096;
 

@@ -2,10 +2,10 @@
 
 #include <string_view>
 
-#include "common/text.hpp"
 #include "runtime/device.hpp"
 #include "runtime/error.hpp"
 #include "runtime/runtime.hpp"
+#include "toolkit/text.hpp"
 
 struct ferry_event : ferry::core::Event {
   using Event::Event;
@@ -20,7 +20,7 @@ const ferry_stream_group *streams() {
 
 void check_api(const char *api) {
   require(api, "api");
-  if (common::lower_case(common::trim(api)) != streams()->api) {
+  if (toolkit::lower_case(toolkit::trim(api)) != streams()->api) {
     refuse("api is {:?}, but the streams of backend {} are {:?}. Check ferry_device_api first.",
            api, runtime().backend, streams()->api);
   }

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "common/abi.hpp"
 #include "runtime/error.hpp"
+#include "toolkit/abi.hpp"
 
 namespace ferry::core {
 namespace {
@@ -73,7 +73,7 @@ template <class Group>
 void replace(const Group *&slot, const Group *group, std::string_view name) {
   if (group == nullptr) return;
   std::vector<std::string_view> missing;
-  for (const Entry &entry : entries(common::known_part(group))) {
+  for (const Entry &entry : entries(toolkit::known_part(group))) {
     if (!entry.present) missing.push_back(entry.name);
   }
   if (!missing.empty()) {
@@ -91,7 +91,7 @@ const ferry_table *overlay(const ferry_table &beneath, const ferry_table *layer)
     fail(FERRY_UNAVAILABLE, "its table's struct_size is {}; set it to sizeof(ferry_table)",
          layer->struct_size);
   }
-  const ferry_table top = common::known_part(layer);
+  const ferry_table top = toolkit::known_part(layer);
   ferry_table table = beneath;
   if (top.devices != nullptr) {
     if (top.allocation == nullptr || top.memory == nullptr || top.streams == nullptr) {

@@ -9,9 +9,9 @@
 #include <cstring>
 #include <iterator>
 
-#include "common/json.hpp"
 #include "runtime/error.hpp"
 #include "runtime/log.hpp"
+#include "toolkit/json.hpp"
 
 namespace ferry::core {
 namespace {
@@ -81,7 +81,7 @@ void Trace::append(const char *phase, const char *name) {
                  thread, nanoseconds / 1000, nanoseconds % 1000);
   if (name != nullptr) {
     buffer_ += ",\"name\":";
-    common::append_json_string(buffer_, name);
+    toolkit::append_json_string(buffer_, name);
   }
   buffer_ += '}';
 }

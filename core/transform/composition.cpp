@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "common/box_map.hpp"
+#include "toolkit/box_map.hpp"
 #include "transform/chain.hpp"
 #include "transform/descriptors.hpp"
 #include "transform/routes.hpp"
@@ -10,7 +10,7 @@
 namespace ferry::core {
 namespace {
 
-using common::MillerList;
+using toolkit::MillerList;
 
 OperationPtr compose_grid(const MillerList &list, int32_t kind, const Shape &shape) {
   ferry_fft_desc fft{};
@@ -18,7 +18,7 @@ OperationPtr compose_grid(const MillerList &list, int32_t kind, const Shape &sha
   fft.rank = list.rank();
   std::ranges::copy(list.n(), fft.n);
   fft.kind = kind == FERRY_PW_COMPLEX ? FERRY_FFT_COMPLEX : FERRY_FFT_REAL;
-  const common::BoxMap map = common::box_map(list, kind);
+  const toolkit::BoxMap map = toolkit::box_map(list, kind);
   return chain(shape, make_operation(checked(&fft)), map.cells, make_operation(map.descriptor()));
 }
 
@@ -33,11 +33,11 @@ OperationPtr compose(const ferry_plane_desc &desc) {
 }
 
 OperationPtr compose(const ferry_stick_desc &desc) {
-  const common::BoxMap map = common::stick_map(desc);
+  const toolkit::BoxMap map = toolkit::stick_map(desc);
   const std::array<int64_t, 3> n{desc.n[2], 1, 1};
   return chain(shape_of(desc), interleaved_ffts(1, n.data(), FERRY_FFT_COMPLEX, desc.stick_count),
                map.cells, make_operation(map.descriptor()),
-               common::stick_scatter_factor(desc.kind));
+               toolkit::stick_scatter_factor(desc.kind));
 }
 
 }  // namespace ferry::core

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <span>
 
-#include "common/abi.hpp"
-#include "common/miller.hpp"
 #include "memory/location.hpp"
 #include "runtime/error.hpp"
+#include "toolkit/abi.hpp"
+#include "toolkit/miller.hpp"
 #include "transform/index_checks.hpp"
 
 namespace ferry::core {
@@ -102,7 +102,7 @@ void complete_strides(std::span<int64_t, 3> strides, int64_t rank, int64_t first
 }  // namespace
 
 ferry_fft_desc checked(const ferry_fft_desc *given) {
-  ferry_fft_desc desc = common::read_descriptor(given);
+  ferry_fft_desc desc = toolkit::read_descriptor(given);
   check_flags(desc.flags, 0);
   check_fft_axes(desc.kind, desc.rank, desc.n);
   complete_strides(desc.signal_stride, desc.rank, desc.n[0], desc.n[1], "signal_stride");
@@ -115,7 +115,7 @@ ferry_fft_desc checked(const ferry_fft_desc *given) {
 }
 
 ferry_map_desc checked(const ferry_map_desc *given) {
-  const ferry_map_desc desc = common::read_descriptor(given);
+  const ferry_map_desc desc = toolkit::read_descriptor(given);
   check_flags(desc.flags, FERRY_MAP_AVERAGE);
   if (desc.cells < 0 || desc.cells > most_points) {
     refuse("cells is {}. Give a number from 0 to 2^40.", desc.cells);
@@ -130,37 +130,37 @@ ferry_map_desc checked(const ferry_map_desc *given) {
 }
 
 ferry_pw_desc checked(const ferry_pw_desc *given) {
-  const ferry_pw_desc desc = common::read_descriptor(given);
+  const ferry_pw_desc desc = toolkit::read_descriptor(given);
   check_flags(desc.flags, 0);
   check_pw_kind(desc.kind);
   check_list(desc.miller, "miller", desc.count, "count", check_grid(desc.n));
-  check_miller(common::MillerList(desc), desc.kind);
+  check_miller(toolkit::MillerList(desc), desc.kind);
   return desc;
 }
 
 ferry_plane_desc checked(const ferry_plane_desc *given) {
-  const ferry_plane_desc desc = common::read_descriptor(given);
+  const ferry_plane_desc desc = toolkit::read_descriptor(given);
   check_flags(desc.flags, 0);
   check_pw_kind(desc.kind);
   check_list(desc.sticks, "sticks", desc.stick_count, "stick_count", check_grid(desc.n));
-  check_miller(common::MillerList(desc), desc.kind);
+  check_miller(toolkit::MillerList(desc), desc.kind);
   return desc;
 }
 
 ferry_stick_desc checked(const ferry_stick_desc *given) {
-  const ferry_stick_desc desc = common::read_descriptor(given);
+  const ferry_stick_desc desc = toolkit::read_descriptor(given);
   check_flags(desc.flags, 0);
   check_pw_kind(desc.kind);
   check_list(desc.miller, "miller", desc.count, "count", check_grid(desc.n));
   check_list(desc.sticks, "sticks", desc.stick_count, "stick_count", desc.n[0] * desc.n[1]);
-  check_miller(common::MillerList::sticks_of(desc), desc.kind);
-  check_miller(common::MillerList(desc), desc.kind);
+  check_miller(toolkit::MillerList::sticks_of(desc), desc.kind);
+  check_miller(toolkit::MillerList(desc), desc.kind);
   check_on_sticks(desc);
   return desc;
 }
 
 CheckedPartial checked(const ferry_partial_desc *given) {
-  ferry_partial_desc desc = common::read_descriptor(given);
+  ferry_partial_desc desc = toolkit::read_descriptor(given);
   check_flags(desc.flags, 0);
   const int64_t points = check_fft_axes(desc.kind, desc.rank, desc.n);
   const int64_t most_lines = most_points / std::max<int64_t>(points, 1);
@@ -168,7 +168,7 @@ CheckedPartial checked(const ferry_partial_desc *given) {
     refuse("lines is {}. Give a number from 0 to {}.", desc.lines, most_lines);
   }
   if (desc.map == nullptr) return {.desc = desc, .map = {}};
-  const int64_t cells = common::read_descriptor(desc.map).cells;
+  const int64_t cells = toolkit::read_descriptor(desc.map).cells;
   if (cells != desc.lines * points) {
     refuse("map->cells is {}. Set it to the size of the spectrum, {}.", cells, desc.lines * points);
   }

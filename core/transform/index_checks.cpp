@@ -13,8 +13,8 @@
 namespace ferry::core {
 namespace {
 
-using common::Cell;
-using common::MillerList;
+using toolkit::Cell;
+using toolkit::MillerList;
 
 // A bit for each cell, unless the list is so sparse that a hash set is smaller.
 class CellSet {
@@ -112,7 +112,7 @@ void check_miller(const MillerList &list, int32_t kind) {
 
 void check_on_sticks(const ferry_stick_desc &desc) {
   const MillerList list(desc);
-  const common::StickIndex sticks(desc);
+  const toolkit::StickIndex sticks(desc);
   for (int64_t g = 0; g < list.size(); ++g) {
     if (sticks.find(list[g]) >= 0) continue;
     if (desc.kind != FERRY_PW_COMPLEX && sticks.find(list.mirror(list[g])) >= 0) continue;

@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <memory>
 
-#include "common/direction.hpp"
 #include "memory/layout.hpp"
 #include "memory/staging.hpp"
+#include "toolkit/direction.hpp"
 
 namespace ferry::core {
 
-using common::Direction;
+using toolkit::Direction;
 
 struct Work {
   const void *input = nullptr;

@@ -3,7 +3,7 @@
 //   signal  <- FFT of each line ->  boxes  <- map of each line ->  spectrum  <- caller's map ->
 //
 // A line's map unfolds the half spectrum of a real signal, and carries the scale.
-#include "common/box_map.hpp"
+#include "toolkit/box_map.hpp"
 #include "transform/chain.hpp"
 #include "transform/descriptors.hpp"
 #include "transform/routes.hpp"
@@ -28,7 +28,7 @@ class SkipsUnitScale final : public Operation {
   OperationPtr scaled_;
 };
 
-common::BoxMap map_of_line(const ferry_partial_desc &desc) {
+toolkit::BoxMap map_of_line(const ferry_partial_desc &desc) {
   std::vector<int32_t> miller;
   miller.reserve(3 * desc.n[0] * desc.n[1] * desc.n[2]);
   for (int32_t l = 0; l < desc.n[2]; ++l) {
@@ -40,12 +40,12 @@ common::BoxMap map_of_line(const ferry_partial_desc &desc) {
   std::ranges::copy(desc.n, every_cell.n);
   every_cell.count = std::ssize(miller) / 3;
   every_cell.miller = miller.data();
-  return common::box_map(common::MillerList(every_cell),
-                         desc.kind == FERRY_FFT_REAL ? FERRY_PW_REAL : FERRY_PW_COMPLEX);
+  return toolkit::box_map(toolkit::MillerList(every_cell),
+                          desc.kind == FERRY_FFT_REAL ? FERRY_PW_REAL : FERRY_PW_COMPLEX);
 }
 
 OperationPtr transform_lines(const ferry_partial_desc &desc) {
-  const common::BoxMap map = map_of_line(desc);
+  const toolkit::BoxMap map = map_of_line(desc);
   const auto fft = [&] { return interleaved_ffts(desc.rank, desc.n, desc.kind, desc.lines); };
   OperationPtr lines = chain(
       shape_of(CheckedPartial{.desc = desc, .map = {}}), fft(), desc.lines * map.cells,

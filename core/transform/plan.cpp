@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "common/batch.hpp"
 #include "memory/location.hpp"
 #include "runtime/error.hpp"
 #include "runtime/runtime.hpp"
+#include "toolkit/batch.hpp"
 
 namespace ferry::core {
 namespace {
@@ -86,7 +86,7 @@ void Plan::run_in_parts(Direction direction, const Work &work) const {
 }
 
 void Plan::run(Direction direction, Work work, const ferry_stream *stream) {
-  common::check_batch(work.count);
+  toolkit::check_batch(work.count);
   work.stream = stream_on(stream, device_, "the plan");
   const bool forward = direction == Direction::forward;
   const char *input_name = forward ? traits_.space_name : traits_.frequency_name;

@@ -1,10 +1,10 @@
-/* Discrete Fourier transforms in double precision, of any length, in one to three dimensions.
+/* Discrete Fourier transforms of any length, in one to three dimensions.
  *
  *   forward:   spectrum[k] = sum over j of signal[j]   exp(-2 pi i j.k / n)
  *   backward:  signal[j]   = sum over k of spectrum[k] exp(+2 pi i j.k / n)
  *
  * Neither normalises. Complex values are interleaved. Arrays may be host or device memory, aligned
- * to 8 bytes. Out of place, the input and the gaps of a strided output are unchanged.
+ * as one real number is. Out of place, the input and the gaps of a strided output are unchanged.
  *
  * Pass one pointer twice to transform in place. The layouts must then coincide: equal strides and
  * distances for FERRY_FFT_COMPLEX; for FERRY_FFT_REAL, both strides of axis 0 are 1, and the
@@ -13,6 +13,7 @@
 #ifndef FERRY_FFT_H
 #define FERRY_FFT_H
 
+#include "options.h"
 #include "status.h"
 #include "stream.h"
 
@@ -23,7 +24,7 @@ enum {
   FERRY_FFT_REAL = 1
 };
 
-/* Strides count elements of their own array (doubles for a real signal), and are positive. If all
+/* Strides count elements of their own array (reals for a real signal), and are positive. If all
  * of an array's strides are 0 it is packed, with axis 0 fastest. Axes past the rank are ignored. */
 typedef struct ferry_fft_desc {
   size_t struct_size;
@@ -32,7 +33,7 @@ typedef struct ferry_fft_desc {
   int64_t signal_stride[3];
   int64_t spectrum_stride[3];
   int32_t kind;
-  int32_t flags; /* 0, which is also the default of every later field */
+  int32_t flags; /* the options of options.h */
 } ferry_fft_desc;
 
 typedef struct ferry_fft_plan ferry_fft_plan;

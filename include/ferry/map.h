@@ -5,10 +5,11 @@
  *                               and box[mirror[g]] = scale * conj(list[g])
  *
  * An entry with index[g] == mirror[g] is its own mirror, and scatters its real part, once. Arrays
- * may be host or device memory, aligned to 8 bytes, and may not overlap. */
+ * may be host or device memory, aligned as one real number is, and may not overlap. */
 #ifndef FERRY_MAP_H
 #define FERRY_MAP_H
 
+#include "options.h"
 #include "status.h"
 #include "stream.h"
 
@@ -16,7 +17,9 @@ enum {
   /* The list may hold both G and -G: a cell may be one entry's index and another's mirror. Scatter
    * gives each cell half the sum of what lands on it, which is the list's Hermitian part. Without
    * this flag, a cell that two entries name is an error. */
-  FERRY_MAP_AVERAGE = 1
+  FERRY_MAP_AVERAGE = 1,
+  /* The arrays hold floats. Do not pass FERRY_SINGLE, whose value is that of FERRY_MAP_AVERAGE. */
+  FERRY_MAP_SINGLE = 4
 };
 
 /* Both arrays are host memory, zero-based, and not read after creation. With a mirror, one of an
@@ -27,7 +30,7 @@ typedef struct ferry_map_desc {
   int64_t count;         /* complex values in the list */
   const int64_t *index;  /* the cell of each G */
   const int64_t *mirror; /* the cell of each -G, or null */
-  int64_t flags;
+  int64_t flags;         /* the two above, and FERRY_ON_HOST */
 } ferry_map_desc;
 
 typedef struct ferry_map ferry_map;

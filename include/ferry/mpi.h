@@ -24,7 +24,9 @@ typedef struct ferry_mpi_desc {
   int64_t count;         /* G vectors on this rank */
   const int32_t *miller; /* count (h, k, l) triplets, in host memory; not read after creation */
   int32_t kind;          /* the same on every rank */
-  int32_t flags;         /* 0, which is also the default of every later field */
+  /* The options of options.h. FERRY_SINGLE is the same on every rank; FERRY_ON_HOST may differ. */
+  int32_t flags;
+  int64_t padded_n[2]; /* of this rank's planes, as in ferry_pw_desc */
 } ferry_mpi_desc;
 
 typedef struct ferry_mpi_plan ferry_mpi_plan;

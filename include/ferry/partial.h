@@ -11,8 +11,8 @@
  *
  * The signs are those of fft.h, and the result is multiplied by `scale`. The spectrum is whole, for
  * a real signal too: backward then gives the real part, Hermitian spectrum or not. Either array may
- * be host or device memory, aligned to 8 bytes. The two may not overlap, and inputs are never
- * changed. */
+ * be host or device memory, aligned as one real number is. The two may not overlap, and inputs are
+ * never changed. */
 #ifndef FERRY_PARTIAL_H
 #define FERRY_PARTIAL_H
 
@@ -25,10 +25,11 @@ typedef struct ferry_partial_desc {
   int64_t rank;  /* 1, 2 or 3 */
   int64_t n[3];
   /* Null, or a map whose box is the spectrum; not read after creation. Forward then ends with its
-   * gather, backward starts with its scatter, and `spectrum` below is its list. */
+   * gather, backward starts with its scatter, and `spectrum` below is its list. The plan's own
+   * options hold for the map too. */
   const ferry_map_desc *map;
   int32_t kind;  /* FERRY_FFT_COMPLEX or FERRY_FFT_REAL */
-  int32_t flags; /* 0, which is also the default of every later field */
+  int32_t flags; /* the options of options.h */
 } ferry_partial_desc;
 
 typedef struct ferry_partial_plan ferry_partial_plan;

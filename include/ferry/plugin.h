@@ -145,7 +145,8 @@ typedef struct ferry_halves_group {
 } ferry_halves_group;
 
 /* In a plugin's table, a null group keeps the one beneath. In the table beneath, only the four
- * transform groups can be null. Tables and groups last as long as the process. */
+ * transform groups can be null. Tables and groups last as long as the process. This struct never
+ * grows, since a plugin may copy the one beneath: new groups go in ferry_capabilities. */
 typedef struct ferry_table {
   size_t struct_size;
   const ferry_allocation_group *allocation;
@@ -186,6 +187,49 @@ typedef struct ferry_services {
   void (*note)(const char *text);
 } ferry_services;
 
+/* The operators of operators.h, on plans that the same plugin's pw group made. The core has checked
+ * the arguments and moved the arrays, as for a ferry_work, and `count` is at least 1. `weights` is
+ * never null, and lasts until the entry returns. An entry that answers FERRY_OUT_OF_MEMORY must not
+ * have queued a write to the output, because the core tries it again. */
+typedef struct ferry_operator_group {
+  size_t struct_size;
+  void *context;
+  /* Whether the entries below take this plan. If not, the core composes the operators. */
+  int32_t (*takes)(void *context, void *plan);
+  /* `output_plan` is the plan of F, which may be `plan`. That field of `args` is null. */
+  ferry_status (*apply)(void *context, void *plan, void *output_plan, const ferry_apply_args *args,
+                        double scale, void *stream);
+  ferry_status (*add_density)(void *context, void *plan, const ferry_density_args *args,
+                              double scale, void *stream);
+  ferry_status (*convolve)(void *context, void *plan, const ferry_convolve_args *args, double scale,
+                           void *stream);
+} ferry_operator_group;
+
+/* ferry_pointwise, from which the core composes operators. The arguments are checked and not empty,
+ * the arrays have been moved, and `padded_n` is filled in whatever options the plugin declares. */
+typedef struct ferry_pointwise_group {
+  size_t struct_size;
+  void *context;
+  ferry_status (*run)(void *context, const ferry_pointwise_args *args, double scale, void *stream);
+} ferry_pointwise_group;
+
+/* The options that a plugin can declare. */
+enum {
+  /* FERRY_SINGLE and FERRY_MAP_SINGLE, in the flags of its descriptors and pointwise calls. */
+  FERRY_TAKES_SINGLE = 1,
+  /* `padded_n` in its pw and plane descriptors. It then comes filled in, and never as 0. */
+  FERRY_TAKES_PADDING = 2
+};
+
+/* What a plugin understands beyond the groups of its table. The core hands it nothing else: it
+ * composes that work, or stages it through the host. No plugin ever sees FERRY_ON_HOST. */
+typedef struct ferry_capabilities {
+  size_t struct_size;
+  uint64_t options;                       /* FERRY_TAKES_ constants, for this plugin's own groups */
+  const ferry_operator_group *operators;  /* or null; it needs the plugin's own pw group */
+  const ferry_pointwise_group *pointwise; /* or null; a device group hides the one beneath */
+} ferry_capabilities;
+
 typedef struct ferry_plugin {
   size_t struct_size;
   int64_t abi_major; /* FERRY_PLUGIN_ABI_MAJOR; stands here in every major */
@@ -200,6 +244,9 @@ typedef struct ferry_plugin {
    * fails, the stack is dropped, and this may be called again for another. */
   ferry_status (*activate)(const ferry_services *services, const ferry_table *beneath,
                            const ferry_table **table);
+  /* Null declares nothing. Otherwise it is called after each activate that succeeds, and its result
+   * lasts as long as the process. */
+  const ferry_capabilities *(*capabilities)(void);
 } ferry_plugin;
 
 /* The one symbol that a plugin exports. Its result lasts as long as the plugin is loaded. */

@@ -3,12 +3,14 @@
  *   forward:   c(G) = scale * sum over r of grid(r) exp(-i G.r)
  *   backward:  grid(r) = scale * sum over G of c(G) exp(+i G.r)
  *
- * where G.r = 2 pi (h x / n[0] + k y / n[1] + l z / n[2]). Values are doubles, complex ones
- * interleaved. Either array may be host or device memory, aligned to 8 bytes. The two may not
- * overlap, and inputs are never changed. Many threads may run one plan at once. */
+ * where G.r = 2 pi (h x / n[0] + k y / n[1] + l z / n[2]). Values are doubles, or floats with
+ * FERRY_SINGLE. A complex value is its real part, then its imaginary part. Either array may be host
+ * or device memory, aligned as one real number is. The two may not overlap, and inputs are never
+ * changed. Many threads may run one plan at once. */
 #ifndef FERRY_PW_H
 #define FERRY_PW_H
 
+#include "options.h"
 #include "status.h"
 #include "stream.h"
 
@@ -28,7 +30,10 @@ typedef struct ferry_pw_desc {
   int64_t count;         /* number of G vectors */
   const int32_t *miller; /* count (h, k, l) triplets, in host memory; not read after creation */
   int32_t kind;
-  int32_t flags; /* 0, which is also the default of every later field */
+  int32_t flags; /* the options of options.h */
+  /* The grid's allocated extents along axes 0 and 1, as in Fortran's grid(n4, n5, n3). 0 means n.
+   * The padding is never read or written. */
+  int64_t padded_n[2];
 } ferry_pw_desc;
 
 typedef struct ferry_pw_plan ferry_pw_plan;
@@ -44,7 +49,7 @@ FERRY_API ferry_status ferry_pw_forward(ferry_pw_plan *plan, const void *grid, v
 FERRY_API ferry_status ferry_pw_backward(ferry_pw_plan *plan, const void *coefficients, void *grid,
                                          double scale, ferry_stream *stream);
 
-/* `count` fields, which may be 0. A distance counts elements of its own array (doubles for a real
+/* `count` fields, which may be 0. A distance counts elements of its own array (reals for a real
  * grid) from one field's start to the next: npwx for Fortran's evc(npwx, nbnd). What lies between
  * fields is unchanged. */
 FERRY_API ferry_status ferry_pw_forward_many(ferry_pw_plan *plan, int64_t count, const void *grids,

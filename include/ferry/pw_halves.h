@@ -18,7 +18,8 @@ typedef struct ferry_plane_desc {
   int64_t stick_count;
   const int32_t *sticks; /* (h, k) pairs, in host memory; not read after creation */
   int32_t kind;
-  int32_t flags; /* 0, which is also the default of every later field */
+  int32_t flags;       /* the options of options.h */
+  int64_t padded_n[2]; /* as in ferry_pw_desc; a plane then takes their product of elements */
 } ferry_plane_desc;
 
 typedef struct ferry_plane_plan ferry_plane_plan;
@@ -43,7 +44,7 @@ typedef struct ferry_stick_desc {
   int64_t count;
   const int32_t *miller;
   int32_t kind;
-  int32_t flags; /* 0, which is also the default of every later field */
+  int32_t flags; /* the options of options.h */
 } ferry_stick_desc;
 
 typedef struct ferry_stick_plan ferry_stick_plan;

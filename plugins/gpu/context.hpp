@@ -6,12 +6,12 @@
 #include <array>
 #include <memory>
 
-#include "common/entry.hpp"
 #include "gpu/vendor.hpp"
+#include "toolkit/entry.hpp"
 
 namespace ferry::gpu {
 
-using common::Failure;
+using toolkit::Failure;
 
 // The table's stream object. Null is the default stream.
 struct Stream {
@@ -23,7 +23,7 @@ inline vendor::Stream handle_of(void *stream) {
   return stream != nullptr ? static_cast<Stream *>(stream)->handle : nullptr;
 }
 
-struct Scratch : common::PoolScratch {
+struct Scratch : toolkit::PoolScratch<double> {
   Scratch(size_t doubles, void *stream)
       : PoolScratch(services(), doubles, FERRY_MEMORY_DEVICE, stream) {}
 };

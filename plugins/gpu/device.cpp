@@ -9,7 +9,7 @@ namespace {
 
 template <class Body>
 ferry_status answer(const Body &body) noexcept {
-  return common::answer(services(), body);
+  return toolkit::answer(services(), body);
 }
 
 ferry_status allocate(void *, size_t bytes, ferry_memtype type, void **block) {

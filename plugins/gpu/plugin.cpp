@@ -11,7 +11,7 @@ const ferry_services *core_services = nullptr;
 
 ferry_status probe(const ferry_services *services, int32_t *priority) {
   core_services = services;
-  return common::answer(*services, [&] { *priority = vendor::probe(); });
+  return toolkit::answer(*services, [&] { *priority = vendor::probe(); });
 }
 
 ferry_table make_table() {
@@ -37,7 +37,7 @@ ferry_table make_table() {
 ferry_status activate(const ferry_services *services, const ferry_table *beneath,
                       const ferry_table **table) {
   core_services = services;
-  return common::answer(*services, [&] {
+  return toolkit::answer(*services, [&] {
     if (beneath->devices != services->host->devices) {
       throw Failure(
           FERRY_UNAVAILABLE,
@@ -62,6 +62,7 @@ const ferry_plugin *ferry_plugin_entry() {
                                    .abi_major = FERRY_PLUGIN_ABI_MAJOR,
                                    .runtime_library = vendor::runtime_library,
                                    .probe = probe,
-                                   .activate = activate};
+                                   .activate = activate,
+                                   .capabilities = nullptr};
   return &plugin;
 }

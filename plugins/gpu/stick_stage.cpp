@@ -15,7 +15,7 @@ int64_t lines_for(int64_t sticks) {
   return (sticks + step - 1) / step * step;
 }
 
-common::BoxMap padded(common::BoxMap map, int64_t cells) {
+toolkit::BoxMap padded(toolkit::BoxMap map, int64_t cells) {
   map.cells = cells;
   return map;
 }
@@ -30,13 +30,13 @@ common::BoxMap padded(common::BoxMap map, int64_t cells) {
 // Real planes with an odd number of points would also be copied each way, to align them, which
 // costs the whole of what pruning can save.
 std::vector<int32_t> sticks_worth_pruning_to(const ferry_pw_desc &desc) {
-  const common::MillerList list(desc);
+  const toolkit::MillerList list(desc);
   const auto &n = list.n();
   const bool real = desc.kind != FERRY_PW_COMPLEX;
   if (n[2] == 1 || (real && n[0] * n[1] % 2 != 0)) return {};
   const int64_t row = real ? (n[0] / 2) + 1 : n[0];
   const int64_t cells = row * n[1];
-  const auto in_plane = [&](const common::Cell &cell) {
+  const auto in_plane = [&](const toolkit::Cell &cell) {
     return cell[0] < row ? cell[0] + (row * cell[1]) : cells;
   };
   std::vector<bool> is_used(cells);
@@ -52,13 +52,13 @@ std::vector<int32_t> sticks_worth_pruning_to(const ferry_pw_desc &desc) {
   return sticks;
 }
 
-StickStage::StickStage(const ferry_stick_desc &desc, const common::BoxMap &in_plane)
+StickStage::StickStage(const ferry_stick_desc &desc, const toolkit::BoxMap &in_plane)
     : planes_(desc.n[2]),
       lines_(lines_for(desc.stick_count)),
-      scatter_factor_(common::stick_scatter_factor(desc.kind)),
+      scatter_factor_(toolkit::stick_scatter_factor(desc.kind)),
       along_z_({planes_, 1, 1}, false),
       turn_(in_plane.descriptor()),
-      map_(padded(common::stick_map(desc), lines_ * planes_).descriptor()) {}
+      map_(padded(toolkit::stick_map(desc), lines_ * planes_).descriptor()) {}
 
 void StickStage::gather(const double *box, double *list, int64_t fields, const Distances &distances,
                         double scale, void *stream) const {

@@ -9,9 +9,9 @@
 
 #include <vector>
 
-#include "common/box_map.hpp"
 #include "gpu/dense_fft.hpp"
 #include "gpu/device_map.hpp"
+#include "toolkit/box_map.hpp"
 
 namespace ferry::gpu {
 
@@ -22,7 +22,7 @@ std::vector<int32_t> sticks_worth_pruning_to(const ferry_pw_desc &desc);
 class StickStage {
  public:
   // `in_plane` maps one plane of the box to the sticks. Declines sticks of one point.
-  StickStage(const ferry_stick_desc &desc, const common::BoxMap &in_plane);
+  StickStage(const ferry_stick_desc &desc, const toolkit::BoxMap &in_plane);
 
   // As a DeviceMap's. The fields' boxes are consecutive.
   void gather(const double *box, double *list, int64_t fields, const Distances &distances,

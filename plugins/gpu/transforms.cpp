@@ -3,21 +3,21 @@
 #include <numeric>
 #include <optional>
 
-#include "common/box_map.hpp"
-#include "common/transform.hpp"
 #include "gpu/context.hpp"
 #include "gpu/dense_fft.hpp"
 #include "gpu/device_map.hpp"
 #include "gpu/stick_stage.hpp"
+#include "toolkit/box_map.hpp"
+#include "toolkit/transform.hpp"
 
 namespace ferry::gpu {
 namespace {
 
-using common::Direction;
-using common::input_field;
-using common::output_field;
+using toolkit::Direction;
+using toolkit::input_field;
+using toolkit::output_field;
 
-class Fft final : public common::Transform {
+class Fft final : public toolkit::Transform {
  public:
   explicit Fft(const ferry_fft_desc &desc)
       : desc_(desc), dense_({desc.n[0], desc.n[1], desc.n[2]}, desc.kind == FERRY_FFT_REAL) {}
@@ -32,8 +32,8 @@ class Fft final : public common::Transform {
     const int64_t most = dense_.fields_at_once(work.count);
     for (int64_t first = 0; first < work.count; first += most) {
       const int64_t count = std::min(most, work.count - first);
-      const double *const from = input_field(work, first, forward ? width : 2);
-      double *const to = output_field(work, first, forward ? 2 : width);
+      const double *const from = input_field<double>(work, first, forward ? width : 2);
+      double *const to = output_field<double>(work, first, forward ? 2 : width);
       // Complex-to-real destroys its input, so it always gets a copy.
       std::optional<Scratch> box;
       if (!dense_.is_box(forward ? to : from, spectrum, count) || (!forward && width == 1)) {
@@ -62,13 +62,13 @@ class Fft final : public common::Transform {
   DenseFft dense_;
 };
 
-class Map final : public common::Transform {
+class Map final : public toolkit::Transform {
  public:
   explicit Map(const ferry_map_desc &desc) : map_(desc) {}
 
   void run(Direction direction, const ferry_work &work) const override {
-    const double *const from = input_field(work, 0, 2);
-    double *const to = output_field(work, 0, 2);
+    const double *const from = input_field<double>(work, 0, 2);
+    double *const to = output_field<double>(work, 0, 2);
     if (direction == Direction::forward) {
       map_.gather(from, to, work.count, {2 * work.input_distance, 2 * work.output_distance},
                   work.scale, work.stream);
@@ -86,7 +86,7 @@ class Map final : public common::Transform {
 // StickStage after x and y. Either scatters a Hermitian box into scratch, so complex-to-real needs
 // no further copy.
 template <class Selection>
-class PlaneWave final : public common::Transform {
+class PlaneWave final : public toolkit::Transform {
  public:
   template <class... Args>
   explicit PlaneWave(const DenseFft &dense, const Args &...args)
@@ -104,13 +104,15 @@ class PlaneWave final : public common::Transform {
     for (int64_t first = 0; first < work.count; first += most) {
       const int64_t count = std::min(most, work.count - first);
       if (forward) {
-        dense_.forward(input_field(work, first, width), grid, box.data(), count, work.stream);
-        selection_.gather(box.data(), output_field(work, first, 2), count, distances, work.scale,
-                          work.stream);
+        dense_.forward(input_field<double>(work, first, width), grid, box.data(), count,
+                       work.stream);
+        selection_.gather(box.data(), output_field<double>(work, first, 2), count, distances,
+                          work.scale, work.stream);
       } else {
-        selection_.scatter(input_field(work, first, 2), box.data(), count, distances, work.scale,
-                           work.stream);
-        dense_.backward(box.data(), output_field(work, first, width), grid, count, work.stream);
+        selection_.scatter(input_field<double>(work, first, 2), box.data(), count, distances,
+                           work.scale, work.stream);
+        dense_.backward(box.data(), output_field<double>(work, first, width), grid, count,
+                        work.stream);
       }
     }
   }
@@ -121,7 +123,7 @@ class PlaneWave final : public common::Transform {
 };
 
 // The caller's [plane][stick] is the stage's box, with one cell for each stick.
-class Sticks final : public common::Transform {
+class Sticks final : public toolkit::Transform {
  public:
   explicit Sticks(const ferry_stick_desc &desc)
       : stage_(desc, every_cell(desc.stick_count)),
@@ -129,8 +131,8 @@ class Sticks final : public common::Transform {
 
   void run(Direction direction, const ferry_work &work) const override {
     for (int64_t field = 0; field < work.count; ++field) {
-      const double *const from = input_field(work, field, 2);
-      double *const to = output_field(work, field, 2);
+      const double *const from = input_field<double>(work, field, 2);
+      double *const to = output_field<double>(work, field, 2);
       if (direction == Direction::forward) {
         stage_.gather(from, to, 1, distances_, work.scale, work.stream);
       } else {
@@ -140,8 +142,8 @@ class Sticks final : public common::Transform {
   }
 
  private:
-  static common::BoxMap every_cell(int64_t cells) {
-    common::BoxMap map{.cells = cells, .index = std::vector<int64_t>(cells), .mirror = {}};
+  static toolkit::BoxMap every_cell(int64_t cells) {
+    toolkit::BoxMap map{.cells = cells, .index = std::vector<int64_t>(cells), .mirror = {}};
     std::iota(map.index.begin(), map.index.end(), 0);
     return map;
   }
@@ -151,18 +153,18 @@ class Sticks final : public common::Transform {
 };
 
 template <class Plan, class Desc>
-common::Transform *make(const Desc &desc) {
+toolkit::Transform *make(const Desc &desc) {
   return new Plan(desc);
 }
 
 template <class Desc>
-common::Transform *make_unpruned(const Desc &desc) {
-  const common::MillerList list(desc);
+toolkit::Transform *make_unpruned(const Desc &desc) {
+  const toolkit::MillerList list(desc);
   const DenseFft dense(list.n(), desc.kind != FERRY_PW_COMPLEX);
-  return new PlaneWave<DeviceMap>(dense, common::box_map(list, desc.kind).descriptor());
+  return new PlaneWave<DeviceMap>(dense, toolkit::box_map(list, desc.kind).descriptor());
 }
 
-common::Transform *make_plane_wave(const ferry_pw_desc &desc) {
+toolkit::Transform *make_plane_wave(const ferry_pw_desc &desc) {
   const std::vector<int32_t> sticks = sticks_worth_pruning_to(desc);
   if (sticks.empty()) return make_unpruned(desc);
   const ferry_stick_desc half{.struct_size = sizeof half,
@@ -175,18 +177,18 @@ common::Transform *make_plane_wave(const ferry_pw_desc &desc) {
                               .flags = 0};
   const DenseFft planes({desc.n[0], desc.n[1], desc.n[2]}, desc.kind != FERRY_PW_COMPLEX,
                         DenseFft::Axes::x_and_y);
-  return new PlaneWave<StickStage>(planes, half,
-                                   common::box_map(common::MillerList::sticks_of(half), desc.kind));
+  return new PlaneWave<StickStage>(
+      planes, half, toolkit::box_map(toolkit::MillerList::sticks_of(half), desc.kind));
 }
 
-template <class Desc, common::Transform *(*make_plan)(const Desc &)>
+template <class Desc, toolkit::Transform *(*make_plan)(const Desc &)>
 ferry_status create(void *, const Desc *desc, void **plan) {
-  return common::answer(services(), [&] { *plan = make_plan(*desc); });
+  return toolkit::answer(services(), [&] { *plan = make_plan(*desc); });
 }
 
-constexpr ferry_run_entry forward = common::run_transform<services, Direction::forward>;
-constexpr ferry_run_entry backward = common::run_transform<services, Direction::backward>;
-constexpr ferry_destroy_entry destroy = common::destroy_transform;
+constexpr ferry_run_entry forward = toolkit::run_transform<services, Direction::forward>;
+constexpr ferry_run_entry backward = toolkit::run_transform<services, Direction::backward>;
+constexpr ferry_destroy_entry destroy = toolkit::destroy_transform;
 
 }  // namespace
 

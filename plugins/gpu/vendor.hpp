@@ -1,5 +1,5 @@
 // The thin layer that cuda/, hip/ and sim/ each define. Each function is a vendor call or two,
-// works on the current device, and throws common::Failure.
+// works on the current device, and throws toolkit::Failure.
 #pragma once
 
 #include <cstddef>

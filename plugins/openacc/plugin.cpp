@@ -1,18 +1,18 @@
 // Takes device memory from acc_malloc, and leaves everything else to the layer beneath.
-#include "common/blocks.hpp"
-#include "common/entry.hpp"
 #include "openacc/runtime.hpp"
+#include "toolkit/blocks.hpp"
+#include "toolkit/entry.hpp"
 
 namespace ferry::openacc {
 namespace {
 
-using common::Failure;
+using toolkit::Failure;
 
 // None of these is ever destroyed, so that blocks can be freed late in exit.
 const ferry_services *services = nullptr;
 const Runtime *runtime = nullptr;
 const ferry_table *beneath = nullptr;
-common::Blocks<void *> *allocations = nullptr;
+toolkit::Blocks<void *> *allocations = nullptr;
 DeviceType device_type = host_device;
 
 void check(ferry_status status) {
@@ -64,9 +64,9 @@ class OnCurrentDevice {
 ferry_status allocate(void *, size_t bytes, ferry_memtype type, void **block) {
   const ferry_allocation_group &other = *beneath->allocation;
   if (type != FERRY_MEMORY_DEVICE) return other.allocate(other.context, bytes, type, block);
-  return common::answer(*services, [&] {
+  return toolkit::answer(*services, [&] {
     const OnCurrentDevice scope;
-    void *const allocation = runtime->acc_malloc(bytes + common::alignment_slack);
+    void *const allocation = runtime->acc_malloc(bytes + toolkit::alignment_slack);
     if (allocation == nullptr) throw Failure(FERRY_OUT_OF_MEMORY, "acc_malloc gave nothing");
     if (device_type != host_device && !scope.holds(allocation)) {
       runtime->acc_free(allocation);
@@ -81,7 +81,7 @@ ferry_status allocate(void *, size_t bytes, ferry_memtype type, void **block) {
 ferry_status release(void *, void *block, size_t bytes, ferry_memtype type) {
   const ferry_allocation_group &other = *beneath->allocation;
   if (type != FERRY_MEMORY_DEVICE) return other.release(other.context, block, bytes, type);
-  return common::answer(*services, [&] {
+  return toolkit::answer(*services, [&] {
     const OnCurrentDevice scope;
     runtime->acc_free(allocations->remove(block, bytes));
   });
@@ -90,9 +90,9 @@ ferry_status release(void *, void *block, size_t bytes, ferry_memtype type) {
 ferry_status probe(const ferry_services *core, int32_t *priority) {
   services = core;
   *priority = 0;
-  return common::answer(*services, [] {
+  return toolkit::answer(*services, [] {
     runtime = new Runtime;
-    allocations = new common::Blocks<void *>;
+    allocations = new toolkit::Blocks<void *>;
     services->note(("the OpenACC runtime is " + runtime->file).c_str());
   });
 }
@@ -123,7 +123,7 @@ ferry_status activate(const ferry_services *, const ferry_table *below, const fe
   own.allocation = &allocation;
   beneath = below;
   *table = &own;
-  return common::answer(*services, [] { check_stack(beneath->streams->api); });
+  return toolkit::answer(*services, [] { check_stack(beneath->streams->api); });
 }
 
 }  // namespace
@@ -134,6 +134,7 @@ const ferry_plugin *ferry_plugin_entry() {
                                    .abi_major = FERRY_PLUGIN_ABI_MAJOR,
                                    .runtime_library = nullptr,
                                    .probe = ferry::openacc::probe,
-                                   .activate = ferry::openacc::activate};
+                                   .activate = ferry::openacc::activate,
+                                   .capabilities = nullptr};
   return &plugin;
 }

@@ -2,7 +2,7 @@
 
 #include <dlfcn.h>
 
-#include "common/entry.hpp"
+#include "toolkit/entry.hpp"
 
 namespace ferry::openacc {
 namespace {
@@ -12,8 +12,9 @@ template <class Function>
 void bind(Function &function, const char *name) {
   function = reinterpret_cast<Function>(dlsym(RTLD_DEFAULT, name));
   if (function != nullptr) return;
-  throw common::Failure(FERRY_UNAVAILABLE, std::string("the process has no OpenACC runtime with ") +
-                                               name + " (link one, as GCC does with -fopenacc)");
+  throw toolkit::Failure(FERRY_UNAVAILABLE,
+                         std::string("the process has no OpenACC runtime with ") + name +
+                             " (link one, as GCC does with -fopenacc)");
 }
 
 }  // namespace

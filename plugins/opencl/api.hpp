@@ -7,17 +7,17 @@
 #include <string>
 #include <type_traits>
 
-#include "common/entry.hpp"
+#include "toolkit/entry.hpp"
 
 namespace ferry::opencl {
 
-using common::Failure;
+using toolkit::Failure;
 
 const ferry_services &services();
 
 template <class Body>
 ferry_status answer(const Body &body) noexcept {
-  return common::answer(services(), body);
+  return toolkit::answer(services(), body);
 }
 
 inline void check(cl_int code, const std::string_view call) {

@@ -71,17 +71,17 @@ void check_supported(const ferry_fft_desc &desc) {
   }
 }
 
-class Fft final : public common::Transform {
+class Fft final : public toolkit::Transform {
  public:
   explicit Fft(const ferry_fft_desc &desc) : desc_(desc) {
     check_supported(desc);
     std::ranges::copy_if(desc.n, axes_.begin(), [](int64_t n) { return n > 1; });
   }
 
-  void run(common::Direction direction, const ferry_work &work) const override {
+  void run(toolkit::Direction direction, const ferry_work &work) const override {
     check_reach(work.input);
     check_reach(work.output);
-    const bool forward = direction == common::Direction::forward;
+    const bool forward = direction == toolkit::Direction::forward;
     const bool real = desc_.kind == FERRY_FFT_REAL;
     const auto &n = desc_.n;
     const Layout signal({n[0], n[1], n[2], work.count}, real ? 1 : 2, desc_.signal_stride,
@@ -97,8 +97,8 @@ class Fft final : public common::Transform {
 
     // Complex-to-real destroys its input, so it always gets a copy.
     const bool to_real = real && !forward;
-    std::optional<common::PoolScratch> before;
-    std::optional<common::PoolScratch> after;
+    std::optional<toolkit::PoolScratch<double>> before;
+    std::optional<toolkit::PoolScratch<double>> after;
     if (to_real || from == to || !input.is_packed(from)) {
       before.emplace(services(), input.doubles(), FERRY_MEMORY_DEVICE, work.stream);
       input.pack(from, before->data(), to_real ? n[0] : 0, queue);

@@ -20,7 +20,7 @@ Shared<cl_mem> upload(const int64_t *table, int64_t count) {
   return {buffer, clReleaseMemObject};
 }
 
-class Map final : public common::Transform {
+class Map final : public toolkit::Transform {
  public:
   explicit Map(const ferry_map_desc &desc)
       : cells_(desc.cells),
@@ -29,15 +29,15 @@ class Map final : public common::Transform {
         index_(upload(desc.index, desc.count)),
         mirror_(upload(desc.mirror, desc.count)) {}
 
-  void run(common::Direction direction, const ferry_work &work) const override {
+  void run(toolkit::Direction direction, const ferry_work &work) const override {
     check_reach(work.input);
     check_reach(work.output);
     cl_command_queue queue = current_device().queue(work.stream);
-    const double *const from = common::input_field(work, 0, 2);
-    double *const to = common::output_field(work, 0, 2);
+    const double *const from = toolkit::input_field<double>(work, 0, 2);
+    double *const to = toolkit::output_field<double>(work, 0, 2);
     const cl_long from_distance = 2 * work.input_distance;
     const cl_long to_distance = 2 * work.output_distance;
-    if (direction == common::Direction::forward) {
+    if (direction == toolkit::Direction::forward) {
       launch("gather", count_, work.count,
              {index_.get(), mirror_.get(), from, from_distance, to, to_distance, work.scale},
              queue);

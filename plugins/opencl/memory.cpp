@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "common/blocks.hpp"
 #include "opencl/discovery.hpp"
+#include "toolkit/blocks.hpp"
 
 namespace ferry::opencl {
 namespace {
@@ -15,8 +15,8 @@ struct Allocation {
   cl_mem buffer;  // if pinned
 };
 
-common::Blocks<Allocation> &blocks() {
-  static auto &all = *new common::Blocks<Allocation>;
+toolkit::Blocks<Allocation> &blocks() {
+  static auto &all = *new toolkit::Blocks<Allocation>;
   return all;
 }
 
@@ -54,7 +54,7 @@ ferry_status allocate(void *, size_t bytes, ferry_memtype type, void **block) {
   if (type == FERRY_MEMORY_HOST) return host.allocate(host.context, bytes, type, block);
   return answer([&] {
     Device &device = current_device();
-    const size_t padded = bytes + common::alignment_slack;
+    const size_t padded = bytes + toolkit::alignment_slack;
     const auto most = info<cl_ulong>(clGetDeviceInfo, device.id(), CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     if (padded > most) {
       throw Failure(FERRY_OUT_OF_MEMORY,

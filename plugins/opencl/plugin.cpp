@@ -50,6 +50,7 @@ const ferry_plugin *ferry_plugin_entry() {
                                    .abi_major = FERRY_PLUGIN_ABI_MAJOR,
                                    .runtime_library = "libOpenCL.so.1",
                                    .probe = ferry::opencl::probe,
-                                   .activate = ferry::opencl::activate};
+                                   .activate = ferry::opencl::activate,
+                                   .capabilities = nullptr};
   return &plugin;
 }

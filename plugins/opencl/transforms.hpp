@@ -1,8 +1,8 @@
 // The transform groups. The core composes plane-wave transforms from these two.
 #pragma once
 
-#include "common/transform.hpp"
 #include "opencl/api.hpp"
+#include "toolkit/transform.hpp"
 
 namespace ferry::opencl {
 
@@ -14,11 +14,11 @@ constexpr Group group_of() {
   return {sizeof(Group),
           nullptr,
           [](void *, const auto *desc, void **plan) {
-            return answer([&] { *plan = static_cast<common::Transform *>(new Plan(*desc)); });
+            return answer([&] { *plan = static_cast<toolkit::Transform *>(new Plan(*desc)); });
           },
-          common::run_transform<services, common::Direction::forward>,
-          common::run_transform<services, common::Direction::backward>,
-          common::destroy_transform};
+          toolkit::run_transform<services, toolkit::Direction::forward>,
+          toolkit::run_transform<services, toolkit::Direction::backward>,
+          toolkit::destroy_transform};
 }
 
 }  // namespace ferry::opencl

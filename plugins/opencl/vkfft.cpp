@@ -103,8 +103,8 @@ VkFft::VkFft(cl_context context, cl_device_id device, const FftShape &shape)
   configuration.inverseReturnToInputBuffer = shape.real;
   configuration.inputBufferSize = &state_->signal_bytes;
   configuration.bufferSize = &state_->spectrum_bytes;
-  configuration.makeForwardPlanOnly = shape.direction == common::Direction::forward;
-  configuration.makeInversePlanOnly = shape.direction == common::Direction::backward;
+  configuration.makeForwardPlanOnly = shape.direction == toolkit::Direction::forward;
+  configuration.makeInversePlanOnly = shape.direction == toolkit::Direction::backward;
   check_result(compile(state_->application, configuration), shape);
 }
 
@@ -114,7 +114,7 @@ VkFft::~VkFft() {
 
 // A real transform's "input buffer" is its signal, in both directions.
 void VkFft::run(const double *input, double *output, cl_command_queue queue) {
-  const bool forward = state_->shape.direction == common::Direction::forward;
+  const bool forward = state_->shape.direction == toolkit::Direction::forward;
   shared_arrays = {reinterpret_cast<cl_mem>(const_cast<double *>(input)),
                    reinterpret_cast<cl_mem>(output)};
   if (state_->shape.real && !forward) std::swap(shared_arrays[0], shared_arrays[1]);

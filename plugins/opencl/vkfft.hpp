@@ -3,8 +3,8 @@
 
 #include <array>
 
-#include "common/direction.hpp"
 #include "opencl/api.hpp"
+#include "toolkit/direction.hpp"
 
 namespace ferry::opencl {
 
@@ -12,7 +12,7 @@ struct FftShape {
   std::array<uint64_t, 3> n;  // axis 0 is the fastest; those of one point come last
   uint64_t batch;
   bool real;
-  common::Direction direction;
+  toolkit::Direction direction;
 
   bool operator==(const FftShape &) const = default;
 };

@@ -5,8 +5,8 @@
 #include <limits>
 #include <utility>
 
-#include "common/variables.hpp"
 #include "sim/memory.hpp"
+#include "toolkit/variables.hpp"
 
 namespace ferry::gpu::sim {
 namespace {
@@ -63,12 +63,12 @@ const char *const runtime_library = nullptr;
 
 int32_t probe() {
   Machine &m = machine();
-  m.devices = common::read_integer("FERRY_SIM_DEVICES", 1, most_devices).value_or(m.devices);
-  m.memory = common::read_bytes("FERRY_SIM_MEMORY").value_or(m.memory);
+  m.devices = toolkit::read_integer("FERRY_SIM_DEVICES", 1, most_devices).value_or(m.devices);
+  m.memory = toolkit::read_bytes("FERRY_SIM_MEMORY").value_or(m.memory);
   m.failing_call =
-      common::read_integer("FERRY_SIM_FAIL", 0, std::numeric_limits<int32_t>::max()).value_or(0);
+      toolkit::read_integer("FERRY_SIM_FAIL", 0, std::numeric_limits<int32_t>::max()).value_or(0);
   constexpr std::array<std::string_view, 3> ffts{"hipfft", "cufft", "off"};
-  const std::string_view fft = ffts[common::read_choice("FERRY_SIM_FFT", ffts).value_or(0)];
+  const std::string_view fft = ffts[toolkit::read_choice("FERRY_SIM_FFT", ffts).value_or(0)];
   m.has_fft = fft != "off";
   m.keeps_real_input = fft == "cufft";
   return 0;

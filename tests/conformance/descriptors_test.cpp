@@ -17,7 +17,8 @@ ferry_pw_desc pw_desc(const Dims &n, const GList &list, int32_t kind = FERRY_PW_
           .count = std::ssize(list),
           .miller = reinterpret_cast<const int32_t *>(list.data()),
           .kind = kind,
-          .flags = 0};
+          .flags = 0,
+          .padded_n = {}};
 }
 
 ferry_status try_pw(const ferry_pw_desc &desc) {

@@ -153,7 +153,8 @@ TEST_CASE("under LD_PRELOAD a program with its own calls gains the pool and a tr
   const TemporaryFolder folder;
   const std::string trace = folder.path() / "trace.json";
   const Outcome outcome = require_clean(
-      run({"/usr/bin/env", "LD_PRELOAD=" + built("core/cp2k/libferry_cp2k.so").string(), program},
+      run({"/usr/bin/env", "LD_PRELOAD=" + built("core/drop_in/cp2k/libferry_cp2k.so").string(),
+           program},
           {{"FERRY_BACKEND", "host"}, {"FERRY_TRACE", trace}}));
   require_words(outcome.output, {"6: ferry pool"});
   CHECK(number_after(outcome, "Host") == 1);

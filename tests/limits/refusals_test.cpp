@@ -29,7 +29,8 @@ TEST_CASE("sizes past the limits", "[.]") {
   cap_memory_and_time();
   const ferry::Miller origin{};
   const auto create = [&](int64_t nx, int64_t ny, int64_t nz, int64_t count) {
-    const ferry_pw_desc desc{sizeof desc, {nx, ny, nz}, count, origin.data(), FERRY_PW_REAL, 0};
+    const ferry_pw_desc desc{sizeof desc, {nx, ny, nz}, count, origin.data(), FERRY_PW_REAL,
+                             0,           {0, 0}};
     ferry_pw_plan *plan = nullptr;
     return ferry_pw_plan_create(&desc, &plan);
   };

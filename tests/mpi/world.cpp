@@ -121,7 +121,8 @@ ferry_pw_desc Problem::whole_desc() const {
           .count = std::ssize(whole),
           .miller = detail::flatten<3>(whole),
           .kind = kind,
-          .flags = 0};
+          .flags = 0,
+          .padded_n = {}};
 }
 
 ferry_mpi_desc Problem::desc() const {
@@ -132,7 +133,8 @@ ferry_mpi_desc Problem::desc() const {
           .count = std::ssize(mine),
           .miller = detail::flatten<3>(mine),
           .kind = kind,
-          .flags = 0};
+          .flags = 0,
+          .padded_n = {}};
 }
 
 MpiPlan Problem::plan(MPI_Comm comm) const {

@@ -82,7 +82,8 @@ const ferry_plugin *ferry_plugin_entry(void) {
   static struct {
     ferry_plugin known;
     const char *newer;
-  } plugin = {{sizeof(ferry_plugin), FERRY_PLUGIN_ABI_MAJOR, NULL, probe, activate}, "unknown"};
+  } plugin = {{sizeof(ferry_plugin), FERRY_PLUGIN_ABI_MAJOR, NULL, probe, activate, NULL},
+              "unknown"};
   printf("opened %s\n", file_name());
   if (plays("nullentry")) return NULL;
   if (plays("newer")) plugin.known.struct_size = sizeof plugin;

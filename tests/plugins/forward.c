@@ -71,6 +71,9 @@ static ferry_status activate(const ferry_services *services, const ferry_table *
 }
 
 const ferry_plugin *ferry_plugin_entry(void) {
-  static const ferry_plugin plugin = {sizeof plugin, FERRY_PLUGIN_ABI_MAJOR, NULL, probe, activate};
+  static const ferry_plugin plugin = {.struct_size = sizeof plugin,
+                                      .abi_major = FERRY_PLUGIN_ABI_MAJOR,
+                                      .probe = probe,
+                                      .activate = activate};
   return &plugin;
 }

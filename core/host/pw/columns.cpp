@@ -5,7 +5,7 @@
 
 namespace ferry::host {
 
-Columns::Columns(const common::MillerList &list, bool real, size_t lanes)
+Columns::Columns(const toolkit::MillerList &list, bool real, size_t lanes)
     : list_(list), real_(real), lanes_(lanes), nx_(list.n()[0]), row_of_(list.n()[1]) {
   const int64_t ny = list.n()[1];
   std::vector<uint8_t> needed(ny);

@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "common/miller.hpp"
+#include "toolkit/miller.hpp"
 
 namespace ferry::host {
 
@@ -21,7 +21,7 @@ class Columns {
     bool conjugate;  // the cell is that of -G
   };
 
-  Columns(const common::MillerList &list, bool real, size_t lanes);
+  Columns(const toolkit::MillerList &list, bool real, size_t lanes);
 
   // The k of each row, ascending.
   [[nodiscard]] const std::vector<size_t> &rows() const { return rows_; }
@@ -33,7 +33,7 @@ class Columns {
   [[nodiscard]] size_t block(size_t band, size_t h) const { return block_of_[(band * nx_) + h]; }
 
   [[nodiscard]] Place place(int64_t g) const {
-    common::Cell cell = list_[g];
+    toolkit::Cell cell = list_[g];
     const bool conjugate = real_ && 2 * cell[1] > list_.n()[1];
     if (conjugate) cell = list_.mirror(cell);
     const Row row = row_of_[cell[1]];
@@ -49,7 +49,7 @@ class Columns {
     uint32_t lane;
   };
 
-  common::MillerList list_;
+  toolkit::MillerList list_;
   bool real_;
   size_t lanes_;
   size_t nx_;

@@ -8,7 +8,7 @@ namespace {
 
 class PlanesHalf final : public Transform {
  public:
-  PlanesHalf(const Kernels &kernels, const common::MillerList &sticks, int32_t kind,
+  PlanesHalf(const Kernels &kernels, const toolkit::MillerList &sticks, int32_t kind,
              const Columns &columns)
       : kind_(kind),
         cells_(columns.blocks() * kernels.lanes),
@@ -36,13 +36,13 @@ class PlanesHalf final : public Transform {
       planes_.prepare(own);
       for (int64_t z = share.begin; z < share.end; ++z) {
         if (direction == Direction::forward) {
-          planes_.forward(input_field(work, z, width), tile, 0, own);
+          planes_.forward(input_field<double>(work, z, width), tile, 0, own);
           selection_.collect(0, tile, queue);
-          selection_.gather({}, queue, output_field(work, z, 2), scale);
+          selection_.gather({}, queue, output_field<double>(work, z, 2), scale);
         } else {
-          selection_.scatter({}, input_field(work, z, 2), queue, scale);
+          selection_.scatter({}, input_field<double>(work, z, 2), queue, scale);
           selection_.spread(0, queue, tile);
-          planes_.backward(tile, 0, output_field(work, z, width), own);
+          planes_.backward(tile, 0, output_field<double>(work, z, width), own);
         }
       }
     });
@@ -59,7 +59,7 @@ class PlanesHalf final : public Transform {
 
 std::unique_ptr<Transform> make_transform(const ferry_plane_desc &desc) {
   const Kernels &kernels = chosen_kernels();
-  const common::MillerList sticks(desc);
+  const toolkit::MillerList sticks(desc);
   return std::make_unique<PlanesHalf>(
       kernels, sticks, desc.kind, Columns(sticks, desc.kind != FERRY_PW_COMPLEX, kernels.lanes));
 }

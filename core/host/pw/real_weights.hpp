@@ -3,21 +3,21 @@
 
 #include <vector>
 
-#include "common/direction.hpp"
-#include "common/miller.hpp"
 #include "host/pw/selection.hpp"
+#include "toolkit/direction.hpp"
+#include "toolkit/miller.hpp"
 
 namespace ferry::host {
 
 // Backward, twice the real part is just what REAL_HALF's implied conjugates add up to.
-inline double kind_factor(int32_t kind, common::Direction direction) {
+inline double kind_factor(int32_t kind, toolkit::Direction direction) {
   const bool as_it_is = kind == FERRY_PW_COMPLEX ||
-                        (kind == FERRY_PW_REAL_HALF && direction == common::Direction::backward);
+                        (kind == FERRY_PW_REAL_HALF && direction == toolkit::Direction::backward);
   return as_it_is ? 1.0 : 0.5;
 }
 
 // But a cell that is its own mirror implies no conjugate, so it is halved.
-inline Selection select_from_planes(const common::MillerList &list, int32_t kind,
+inline Selection select_from_planes(const toolkit::MillerList &list, int32_t kind,
                                     const Selection::Tiling &tiling,
                                     const std::function<Selection::Place(int64_t)> &place_of) {
   std::vector<Selection::Reflection> reflections;

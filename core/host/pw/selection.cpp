@@ -31,7 +31,7 @@ void walk(const Share &share, const Touch &touch, const Visit &visit) {
 void Selection::check_fits(int64_t count, const Tiling &tiling) {
   constexpr size_t most = size_t{1} << 31;
   if (static_cast<size_t>(count) < most && tiling.tiles * tiling.stride < most) return;
-  throw common::Failure(FERRY_UNSUPPORTED, "the fused transform holds under 2^31 cells");
+  throw toolkit::Failure(FERRY_UNSUPPORTED, "the fused transform holds under 2^31 cells");
 }
 
 Selection::Selection(int64_t count, const Tiling &tiling, bool shares_cells,

@@ -1,24 +1,24 @@
 // Sticks <-> coefficients. A block is W consecutive sticks of the caller's [plane][stick] array,
 // used where it lies. A last block of fewer sticks goes through a padded copy, the *tail*.
-#include "common/miller.hpp"
 #include "host/pw/stick_stage.hpp"
 #include "host/transform.hpp"
+#include "toolkit/miller.hpp"
 
 namespace ferry::host {
 namespace {
 
 Selection select_from_sticks(const ferry_stick_desc &desc, const Tiles &tiles) {
-  const common::MillerList list(desc);
-  const common::StickIndex sticks(desc);
-  const auto place_of = [&](const common::Cell &cell, bool conjugate) {
+  const toolkit::MillerList list(desc);
+  const toolkit::StickIndex sticks(desc);
+  const auto place_of = [&](const toolkit::Cell &cell, bool conjugate) {
     const auto stick = static_cast<size_t>(sticks.find(cell));
     return tiles.place(stick / tiles.lanes, cell[2], stick % tiles.lanes, conjugate);
   };
   // A stick that is its own mirror also holds the conjugates that REAL_HALF implies.
   std::vector<Selection::Reflection> reflections;
   for (int64_t g = 0; desc.kind == FERRY_PW_REAL_HALF && g < list.size(); ++g) {
-    const common::Cell cell = list[g];
-    const common::Cell mirror = list.mirror(cell);
+    const toolkit::Cell cell = list[g];
+    const toolkit::Cell mirror = list.mirror(cell);
     if (cell[0] != mirror[0] || cell[1] != mirror[1]) continue;
     const Selection::Place from = place_of(cell, false);
     reflections.push_back(
@@ -52,8 +52,8 @@ class SticksHalf final : public Transform {
     for_each_field(
         work.count, needs, [&](const Member &member, int64_t field, double *queues, double *own) {
           (this->*(direction == Direction::forward ? &SticksHalf::forward : &SticksHalf::backward))(
-              member, input_field(work, field, 2), output_field(work, field, 2), work.scale, queues,
-              own);
+              member, input_field<double>(work, field, 2), output_field<double>(work, field, 2),
+              work.scale, queues, own);
         });
   }
 

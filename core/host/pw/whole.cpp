@@ -12,7 +12,7 @@ namespace {
 
 class PlaneWave final : public Transform {
  public:
-  PlaneWave(const Kernels &kernels, const common::MillerList &list, int32_t kind,
+  PlaneWave(const Kernels &kernels, const toolkit::MillerList &list, int32_t kind,
             const Columns &columns)
       : kind_(kind),
         element_(kernels.element_size()),
@@ -40,11 +40,11 @@ class PlaneWave final : public Transform {
     for_each_field(work.count, needs,
                    [&](const Member &member, int64_t field, double *blocks, double *own) {
                      if (direction == Direction::forward) {
-                       forward(member, input_field(work, field, width),
-                               output_field(work, field, 2), scale, blocks, own);
+                       forward(member, input_field<double>(work, field, width),
+                               output_field<double>(work, field, 2), scale, blocks, own);
                      } else {
-                       backward(member, input_field(work, field, 2),
-                                output_field(work, field, width), scale, blocks, own);
+                       backward(member, input_field<double>(work, field, 2),
+                                output_field<double>(work, field, width), scale, blocks, own);
                      }
                    });
   }
@@ -107,7 +107,7 @@ class PlaneWave final : public Transform {
 
 std::unique_ptr<Transform> make_transform(const ferry_pw_desc &desc) {
   const Kernels &kernels = chosen_kernels();
-  const common::MillerList list(desc);
+  const toolkit::MillerList list(desc);
   return std::make_unique<PlaneWave>(kernels, list, desc.kind,
                                      Columns(list, desc.kind != FERRY_PW_COMPLEX, kernels.lanes));
 }

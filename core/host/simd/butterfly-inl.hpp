@@ -8,8 +8,8 @@
 
 #include <numeric>
 
-#include "host/roots.hpp"
 #include "host/simd/element-inl.hpp"
+#include "toolkit/roots.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace ferry::host::HWY_NAMESPACE {
@@ -18,9 +18,9 @@ template <size_t R>
 using Legs = std::array<Element, R>;
 
 template <size_t R>
-constexpr std::array<Root, R> roots = [] {
-  std::array<Root, R> table{};
-  for (size_t k = 0; k < R; ++k) table[k] = root_of_unity(static_cast<int64_t>(k), R);
+constexpr std::array<toolkit::Root, R> roots = [] {
+  std::array<toolkit::Root, R> table{};
+  for (size_t k = 0; k < R; ++k) table[k] = toolkit::root_of_unity(static_cast<int64_t>(k), R);
   return table;
 }();
 

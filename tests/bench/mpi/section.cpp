@@ -18,8 +18,8 @@ double greatest(double value) {
 }
 
 Slab propose(const Workload &workload, const Dims &n, const GList &whole) {
-  const ferry_pw_desc desc{sizeof desc,     {n[0], n[1], n[2]}, std::ssize(whole),
-                           whole[0].data(), workload.kind,      0};
+  const ferry_pw_desc desc{
+      sizeof desc, {n[0], n[1], n[2]}, std::ssize(whole), whole[0].data(), workload.kind, 0, {}};
   std::vector<int32_t> owners(whole.size());
   int64_t first = 0;
   int64_t planes = 0;
@@ -33,7 +33,8 @@ Slab propose(const Workload &workload, const Dims &n, const GList &whole) {
 
 Contender ferry_trip(Slab &s, int32_t kind) {
   const ferry_mpi_desc desc{sizeof desc, {s.n[0], s.n[1], s.n[2]},   s.first_plane, s.planes,
-                            s.count(),   detail::flatten<3>(s.list), kind,          0};
+                            s.count(),   detail::flatten<3>(s.list), kind,          0,
+                            {}};
   ferry_mpi_plan *made = nullptr;
   check(ferry_mpi_plan_create(&desc, MPI_COMM_WORLD, &made));
   const std::shared_ptr<ferry_mpi_plan> plan(made, ferry_mpi_plan_destroy);

@@ -24,8 +24,13 @@ static void expect_first_harmonic(const double *value, const char *what) {
 
 static void plane_waves(void) {
   const int32_t miller[3] = {0, 0, 1};
-  const ferry_pw_desc desc = {sizeof desc, {1, 1, 4}, 1, miller, FERRY_PW_REAL_HALF, 0};
-  const ferry_plane_desc planes = {sizeof planes, {1, 1}, 1, miller, FERRY_PW_REAL, 0};
+  const ferry_pw_desc desc = {.struct_size = sizeof desc,
+                              .n = {1, 1, 4},
+                              .count = 1,
+                              .miller = miller,
+                              .kind = FERRY_PW_REAL_HALF};
+  const ferry_plane_desc planes = {
+      .struct_size = sizeof planes, .n = {1, 1}, .stick_count = 1, .sticks = miller};
   const ferry_stick_desc sticks = {sizeof sticks, {1, 1, 4},     1, miller, 1,
                                    miller,        FERRY_PW_REAL, 0};
   ferry_pw_plan *plan = NULL;

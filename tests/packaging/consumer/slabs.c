@@ -17,7 +17,8 @@ int main(void) {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   const double grid[4] = {1, 2, 4, 8};
   const int32_t miller[3] = {0, 0, 1};
-  const ferry_pw_desc whole = {sizeof whole, {1, 1, 4}, 1, miller, FERRY_PW_REAL, 0};
+  const ferry_pw_desc whole = {
+      .struct_size = sizeof whole, .n = {1, 1, 4}, .count = 1, .miller = miller};
   double coefficients[2] = {0, 0};
 
   ferry_mpi_desc mine = {.struct_size = sizeof mine, .n = {1, 1, 4}, .kind = FERRY_PW_REAL};

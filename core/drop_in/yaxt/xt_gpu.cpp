@@ -3,7 +3,7 @@
 
 #include <cstring>
 
-#include "common/drop_in.hpp"
+#include "drop_in/boundary.hpp"
 
 using namespace ferry::drop_in;
 using ferry::check;

@@ -12,10 +12,10 @@
 #include <optional>
 #include <span>
 
-#include "common/entry.hpp"
-#include "common/text.hpp"
+#include "toolkit/entry.hpp"
+#include "toolkit/text.hpp"
 
-namespace ferry::common {
+namespace ferry::toolkit {
 
 inline std::string_view variable(const char *name) {
   const char *value = std::getenv(name);
@@ -81,4 +81,4 @@ inline std::optional<size_t> read_bytes(const char *name) {
   return static_cast<size_t>(value);
 }
 
-}  // namespace ferry::common
+}  // namespace ferry::toolkit

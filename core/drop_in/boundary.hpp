@@ -5,12 +5,12 @@
 #include <cstdlib>
 #include <ferry/ferry.hpp>
 
-#include "common/refusal.hpp"
+#include "toolkit/refusal.hpp"
 
 namespace ferry::drop_in {
 
-using common::refuse;
-using common::require;
+using toolkit::refuse;
+using toolkit::require;
 
 inline void report(const char *call, const char *message) {
   std::fprintf(stderr, "ferry error: %s: %s\n", call, message);

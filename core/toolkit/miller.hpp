@@ -7,7 +7,7 @@
 
 #include "ferry/pw_halves.h"
 
-namespace ferry::common {
+namespace ferry::toolkit {
 
 // (h, k, l), each wrapped into 0 <= h < n.
 using Cell = std::array<int64_t, 3>;
@@ -77,4 +77,4 @@ class StickIndex {
   std::unordered_map<int64_t, int64_t> positions_;
 };
 
-}  // namespace ferry::common
+}  // namespace ferry::toolkit

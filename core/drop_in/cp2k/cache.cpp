@@ -1,4 +1,4 @@
-#include "cp2k/cache.hpp"
+#include "drop_in/cp2k/cache.hpp"
 
 #include <algorithm>
 #include <list>

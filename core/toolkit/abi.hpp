@@ -6,9 +6,9 @@
 #include <cstring>
 #include <span>
 
-#include "common/refusal.hpp"
+#include "toolkit/refusal.hpp"
 
-namespace ferry::common {
+namespace ferry::toolkit {
 
 // No struct will grow this long, so a larger struct_size was never set.
 inline constexpr size_t longest_struct = 4096;
@@ -16,6 +16,12 @@ inline constexpr size_t longest_struct = 4096;
 // The size of T in its first release. Specialise this when T grows.
 template <class T>
 inline constexpr size_t first_size = sizeof(T);
+template <>
+inline constexpr size_t first_size<ferry_pw_desc> = offsetof(ferry_pw_desc, padded_n);
+template <>
+inline constexpr size_t first_size<ferry_plane_desc> = offsetof(ferry_plane_desc, padded_n);
+template <>
+inline constexpr size_t first_size<ferry_plugin> = offsetof(ferry_plugin, capabilities);
 
 template <class T>
 void check_struct_size(const T &value, const char *name) {
@@ -35,15 +41,15 @@ T known_part(const T *foreign) {
 }
 
 template <class T>
-T read_descriptor(const T *desc) {
-  check_struct_size(require(desc, "desc"), "desc");
+T read_descriptor(const T *desc, const char *name = "desc") {
+  check_struct_size(require(desc, name), name);
   const std::span bytes(reinterpret_cast<const unsigned char *>(desc), desc->struct_size);
   for (size_t at = sizeof(T); at < bytes.size(); ++at) {
     if (bytes[at] != 0) {
       refuse(
-          "desc->struct_size is {} and byte {} is set, but this ferry knows only {} bytes. Use a "
+          "{}->struct_size is {} and byte {} is set, but this ferry knows only {} bytes. Use a "
           "newer ferry, or leave the newer fields 0.",
-          bytes.size(), at, sizeof(T));
+          name, bytes.size(), at, sizeof(T));
     }
   }
   return known_part(desc);
@@ -57,4 +63,4 @@ void write_output(T value, T *output, const char *name) {
   std::memcpy(output, &value, std::min(value.struct_size, sizeof(T)));
 }
 
-}  // namespace ferry::common
+}  // namespace ferry::toolkit

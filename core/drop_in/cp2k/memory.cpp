@@ -2,8 +2,8 @@
 // running, so every free waits for the device.
 #include <ferry/cp2k.h>
 
-#include "common/drop_in.hpp"
-#include "cp2k/device.hpp"
+#include "drop_in/boundary.hpp"
+#include "drop_in/cp2k/device.hpp"
 
 using namespace ferry::drop_in;
 using ferry::check;

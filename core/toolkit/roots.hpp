@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <numbers>
 
-namespace ferry::host {
+namespace ferry::toolkit {
 
 struct Root {
   double re;
@@ -40,4 +40,4 @@ constexpr Root root_of_unity(int64_t k, int64_t n) {
   }
 }
 
-}  // namespace ferry::host
+}  // namespace ferry::toolkit

@@ -5,9 +5,9 @@
 
 #include <utility>
 
-#include "common/entry.hpp"
+#include "toolkit/entry.hpp"
 
-namespace ferry::common {
+namespace ferry::toolkit {
 
 [[noreturn, gnu::noinline]] inline void throw_failure(ferry_status status, fmt::string_view format,
                                                       fmt::format_args args) {
@@ -30,4 +30,4 @@ T &require(T *pointer, const char *name) {
   return *pointer;
 }
 
-}  // namespace ferry::common
+}  // namespace ferry::toolkit

@@ -1,13 +1,13 @@
 // The pw_gpu_* entry points: each turns its arguments into a shape.
 #include <ferry/cp2k.h>
 
-#include "common/drop_in.hpp"
-#include "cp2k/cache.hpp"
-#include "cp2k/device.hpp"
+#include "drop_in/boundary.hpp"
+#include "drop_in/cp2k/cache.hpp"
+#include "drop_in/cp2k/device.hpp"
 
 using namespace ferry::cp2k;
 using namespace ferry::drop_in;
-using ferry::common::Direction;
+using ferry::toolkit::Direction;
 
 namespace {
 

@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "common/drop_in.hpp"
-#include "cp2k/device.hpp"
+#include "drop_in/boundary.hpp"
+#include "drop_in/cp2k/device.hpp"
 
 using namespace ferry::drop_in;
 

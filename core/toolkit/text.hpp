@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace ferry::common {
+namespace ferry::toolkit {
 
 inline constexpr std::string_view blanks = " \t\r\n\v\f";
 
@@ -37,4 +37,4 @@ inline std::vector<std::string> split(std::string_view text, char separator) {
   return pieces;
 }
 
-}  // namespace ferry::common
+}  // namespace ferry::toolkit

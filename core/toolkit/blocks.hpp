@@ -7,7 +7,7 @@
 #include <mutex>
 #include <optional>
 
-namespace ferry::common {
+namespace ferry::toolkit {
 
 // Ask the allocator for this much more than the block needs.
 inline constexpr size_t alignment_slack = 255;
@@ -60,4 +60,4 @@ class Blocks {
   std::map<uintptr_t, Entry> by_end_;
 };
 
-}  // namespace ferry::common
+}  // namespace ferry::toolkit

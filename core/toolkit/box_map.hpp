@@ -3,11 +3,11 @@
 
 #include <vector>
 
-#include "common/miller.hpp"
 #include "ferry/fft.h"
 #include "ferry/map.h"
+#include "toolkit/miller.hpp"
 
-namespace ferry::common {
+namespace ferry::toolkit {
 
 struct BoxMap {
   int64_t cells = 0;
@@ -69,4 +69,4 @@ inline double stick_scatter_factor(int32_t kind) {
   return kind == FERRY_PW_REAL ? 2 : 1;
 }
 
-}  // namespace ferry::common
+}  // namespace ferry::toolkit

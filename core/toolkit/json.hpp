@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-namespace ferry::common {
+namespace ferry::toolkit {
 
 // Takes one character off the front of UTF-8 text. A byte that starts none gives U+FFFD.
 inline char32_t take_character(std::string_view &text) {
@@ -43,4 +43,4 @@ inline void append_json_string(std::string &json, std::string_view text) {
   json += '"';
 }
 
-}  // namespace ferry::common
+}  // namespace ferry::toolkit

@@ -7,7 +7,7 @@
 
 #include "ferry/plugin.h"
 
-namespace ferry::common {
+namespace ferry::toolkit {
 
 // With an empty message, a service has already set the text.
 class Failure : public std::runtime_error {
@@ -36,20 +36,20 @@ ferry_status answer(const ferry_services &services, const Body &body) noexcept {
   }
 }
 
-// Doubles from the core's pool, for work on one stream.
+// Values from the core's pool, for work on one stream.
+template <class T>
 class PoolScratch {
  public:
-  PoolScratch(const ferry_services &services, size_t doubles, ferry_memtype type, void *stream)
+  PoolScratch(const ferry_services &services, size_t values, ferry_memtype type, void *stream)
       : services_(services), stream_(stream) {
-    const ferry_status status =
-        services.scratch_acquire(doubles * sizeof(double), type, stream, &block_);
+    const ferry_status status = services.scratch_acquire(values * sizeof(T), type, stream, &block_);
     if (status != FERRY_SUCCESS) throw Failure(status);
   }
   ~PoolScratch() { services_.scratch_release(block_, stream_); }
   PoolScratch(const PoolScratch &) = delete;
   PoolScratch &operator=(const PoolScratch &) = delete;
 
-  [[nodiscard]] double *data() const { return static_cast<double *>(block_); }
+  [[nodiscard]] T *data() const { return static_cast<T *>(block_); }
 
  private:
   const ferry_services &services_;
@@ -57,4 +57,4 @@ class PoolScratch {
   void *block_ = nullptr;
 };
 
-}  // namespace ferry::common
+}  // namespace ferry::toolkit

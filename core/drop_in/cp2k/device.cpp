@@ -1,11 +1,11 @@
 // The offload_* calls on devices and ranges.
-#include "cp2k/device.hpp"
+#include "drop_in/cp2k/device.hpp"
 
 #include <ferry/cp2k.h>
 
 #include <atomic>
 
-#include "common/drop_in.hpp"
+#include "drop_in/boundary.hpp"
 
 namespace ferry::cp2k {
 namespace {

@@ -1,10 +1,10 @@
-#include "cp2k/transform.hpp"
+#include "drop_in/cp2k/transform.hpp"
 
 #include <algorithm>
 #include <climits>
 #include <vector>
 
-#include "common/drop_in.hpp"
+#include "drop_in/boundary.hpp"
 
 namespace ferry::cp2k {
 namespace {
@@ -88,9 +88,9 @@ std::variant<PwPlan, PartialPlan> make_plan(const Shape &shape, std::span<const 
 
 Transform::Transform(const Shape &shape, std::span<const int> map) : plan_(make_plan(shape, map)) {}
 
-void Transform::run(common::Direction direction, const double *input, double *output,
+void Transform::run(toolkit::Direction direction, const double *input, double *output,
                     double scale) const {
-  const bool forward = direction == common::Direction::forward;
+  const bool forward = direction == toolkit::Direction::forward;
   if (const PwPlan *whole = std::get_if<PwPlan>(&plan_)) {
     check((forward ? ferry_pw_forward : ferry_pw_backward)(whole->get(), input, output, scale,
                                                            nullptr));

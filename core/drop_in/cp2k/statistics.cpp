@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "common/drop_in.hpp"
+#include "drop_in/boundary.hpp"
 
 using namespace ferry::drop_in;
 

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "cp2k/transform.hpp"
+#include "drop_in/cp2k/transform.hpp"
 
 namespace ferry::cp2k {
 

@@ -6,7 +6,7 @@
 #include <span>
 #include <variant>
 
-#include "common/direction.hpp"
+#include "toolkit/direction.hpp"
 
 namespace ferry::cp2k {
 
@@ -26,7 +26,7 @@ class Transform {
   // Refuses a bad map in CP2K's terms.
   Transform(const Shape &shape, std::span<const int> map);
 
-  void run(common::Direction direction, const double *input, double *output, double scale) const;
+  void run(toolkit::Direction direction, const double *input, double *output, double scale) const;
 
  private:
   std::variant<PwPlan, PartialPlan> plan_;

@@ -1,10 +1,10 @@
 // A backend's plans, and the table entries that run and destroy any of them.
 #pragma once
 
-#include "common/direction.hpp"
-#include "common/entry.hpp"
+#include "toolkit/direction.hpp"
+#include "toolkit/entry.hpp"
 
-namespace ferry::common {
+namespace ferry::toolkit {
 
 class Transform {
  public:
@@ -25,13 +25,15 @@ inline void destroy_transform(void * /*context*/, void *plan) {
   delete static_cast<Transform *>(plan);
 }
 
-// One field of an array whose elements are `width` doubles each.
-inline const double *input_field(const ferry_work &work, int64_t field, int64_t width) {
-  return static_cast<const double *>(work.input) + (field * work.input_distance * width);
+// One field of an array whose elements are `width` reals each.
+template <class Real>
+const Real *input_field(const ferry_work &work, int64_t field, int64_t width) {
+  return static_cast<const Real *>(work.input) + (field * work.input_distance * width);
 }
 
-inline double *output_field(const ferry_work &work, int64_t field, int64_t width) {
-  return static_cast<double *>(work.output) + (field * work.output_distance * width);
+template <class Real>
+Real *output_field(const ferry_work &work, int64_t field, int64_t width) {
+  return static_cast<Real *>(work.output) + (field * work.output_distance * width);
 }
 
-}  // namespace ferry::common
+}  // namespace ferry::toolkit

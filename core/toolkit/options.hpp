@@ -1,0 +1,38 @@
+// Reading the plan options of a descriptor: its precision and its padding.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "ferry/ferry.h"
+
+namespace ferry::toolkit {
+
+template <class Desc>
+bool is_single(const Desc &desc) {
+  return (desc.flags & FERRY_SINGLE) != 0;
+}
+
+inline bool is_single(const ferry_map_desc &desc) {
+  return (desc.flags & FERRY_MAP_SINGLE) != 0;
+}
+
+// Calls body(Real{}), where Real is the type of the descriptor's values.
+template <class Desc, class Body>
+auto with_precision(const Desc &desc, const Body &body) {
+  return is_single(desc) ? body(float{}) : body(double{});
+}
+
+// The allocated extents of a grid or a plane along axes 0 and 1.
+template <class Desc>
+std::array<int64_t, 2> allocated_extents(const Desc &desc) {
+  return {desc.padded_n[0] != 0 ? desc.padded_n[0] : desc.n[0],
+          desc.padded_n[1] != 0 ? desc.padded_n[1] : desc.n[1]};
+}
+
+template <class Desc>
+bool is_padded(const Desc &desc) {
+  return allocated_extents(desc) != std::array{desc.n[0], desc.n[1]};
+}
+
+}  // namespace ferry::toolkit
