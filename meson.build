@@ -67,8 +67,10 @@ if builds_core
   subdir('core/info')
 endif
 subdir('core/mpi')
+subdir('core/drop_in/spfft')
 subdir('core/bindings/fortran')
 subdir('plugins')
+subdir('core/bindings/python')
 if builds_examples
   subdir('examples')
 endif

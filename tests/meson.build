@@ -83,6 +83,8 @@ subdir('drop_in')
 subdir('vendors')
 subdir('other_backends')
 subdir('fortran')
+subdir('spfft')
+subdir('python')
 if builds_examples
   subdir('examples')
 endif

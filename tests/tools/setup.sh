@@ -2,7 +2,8 @@
 # What the run scripts share: Debian's packages, and configuring a build. Set $root, then source this.
 
 library_packages=(g++ meson ninja-build pkg-config libfmt-dev libhwy-dev)
-test_packages=("${library_packages[@]}" catch2 libfftw3-dev gfortran libopenmpi-dev openmpi-bin)
+test_packages=("${library_packages[@]}" catch2 libfftw3-dev gfortran libopenmpi-dev openmpi-bin
+  libspfft-dev)
 hip_packages=(hipcc libamdhip64-dev)
 opencl_packages=(ocl-icd-opencl-dev libvkfft-dev pocl-opencl-icd)
 clang_packages=(clang-19 libomp-19-dev libclang-rt-19-dev)
