@@ -3,6 +3,7 @@
 #ifndef FERRY_FERRY_HPP
 #define FERRY_FERRY_HPP
 
+#include "cpp/plane_waves.hpp"
 #include "cpp/plans.hpp"
 #include "cpp/resources.hpp"
 #include "ferry.h"
