@@ -25,7 +25,7 @@ plugin_options = {
 }
 
 device_compiler_args = [
-  ['-std=c++17', '-O3', '-I' + meson.current_source_dir(), '-I' + meson.project_source_root() / 'include'],
+  ['-std=c++17', '-O3', '-I' + meson.current_source_dir(), '-I' + meson.project_source_root() / 'include', '-I' + meson.project_source_root() / 'core'],
   ['-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'],
 ]
 

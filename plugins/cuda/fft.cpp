@@ -27,9 +27,17 @@ struct Plan {
   cufftHandle handle = 0;
 };
 
-cufftType native(FftType type) {
-  if (type == FftType::complex) return CUFFT_Z2Z;
-  return type == FftType::real_to_complex ? CUFFT_D2Z : CUFFT_Z2D;
+cufftType native(const FftShape &shape) {
+  if (shape.type == FftType::complex) return shape.is_single ? CUFFT_C2C : CUFFT_Z2Z;
+  if (shape.type == FftType::real_to_complex) return shape.is_single ? CUFFT_R2C : CUFFT_D2Z;
+  return shape.is_single ? CUFFT_C2R : CUFFT_Z2D;
+}
+
+template <class From, class To, class... Direction>
+cufftResult execute(cufftResult (*call)(cufftHandle, From *, To *, Direction...),
+                    cufftHandle handle, const void *input, void *output, Direction... direction) {
+  return call(handle, static_cast<From *>(const_cast<void *>(input)), static_cast<To *>(output),
+              direction...);
 }
 
 }  // namespace
@@ -47,7 +55,7 @@ FftPlan create_fft(FftShape shape, size_t &work_bytes) {
   check(cufftSetAutoAllocation(plan->handle, 0), "cufftSetAutoAllocation");
   check(cufftMakePlanMany64(plan->handle, shape.rank, shape.n, shape.input_extents, 1,
                             shape.input_distance, shape.output_extents, 1, shape.output_distance,
-                            native(shape.type), shape.batch, &work_bytes),
+                            native(shape), shape.batch, &work_bytes),
         "cufftMakePlanMany64", true);
   return plan.release();
 }
@@ -56,22 +64,22 @@ void destroy_fft(FftPlan plan) {
   delete static_cast<Plan *>(plan);
 }
 
-void run_fft(FftPlan plan, FftType type, bool forward, const double *input, double *output,
+void run_fft(FftPlan plan, const FftShape &shape, bool forward, const void *input, void *output,
              void *work, Stream stream) {
   const cufftHandle handle = static_cast<Plan *>(plan)->handle;
   check(cufftSetStream(handle, static_cast<cudaStream_t>(stream)), "cufftSetStream");
   check(cufftSetWorkArea(handle, work), "cufftSetWorkArea");
-  auto *const real_input = const_cast<double *>(input);
-  auto *const complex_input = reinterpret_cast<cufftDoubleComplex *>(real_input);
-  auto *const complex_output = reinterpret_cast<cufftDoubleComplex *>(output);
-  if (type == FftType::complex) {
-    check(cufftExecZ2Z(handle, complex_input, complex_output,
-                       forward ? CUFFT_FORWARD : CUFFT_INVERSE),
-          "cufftExecZ2Z");
-  } else if (type == FftType::real_to_complex) {
-    check(cufftExecD2Z(handle, real_input, complex_output), "cufftExecD2Z");
+  const auto run = [&](auto of_floats, auto of_doubles, auto... direction) {
+    check(shape.is_single ? execute(of_floats, handle, input, output, direction...)
+                          : execute(of_doubles, handle, input, output, direction...),
+          "cufftExec");
+  };
+  if (shape.type == FftType::complex) {
+    run(cufftExecC2C, cufftExecZ2Z, forward ? CUFFT_FORWARD : CUFFT_INVERSE);
+  } else if (shape.type == FftType::real_to_complex) {
+    run(cufftExecR2C, cufftExecD2Z);
   } else {
-    check(cufftExecZ2D(handle, complex_input, output), "cufftExecZ2D");
+    run(cufftExecC2R, cufftExecZ2D);
   }
 }
 

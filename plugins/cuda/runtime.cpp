@@ -4,23 +4,11 @@
 
 #include <cstdio>
 
-#include "gpu/context.hpp"
+#include "cuda/check.hpp"
 
 namespace ferry::gpu::vendor {
 namespace {
 
-void check(cudaError_t error, const char *call) {
-  if (error == cudaSuccess) return;
-  throw Failure(
-      error == cudaErrorMemoryAllocation ? FERRY_OUT_OF_MEMORY : FERRY_FAILURE,
-      fmt::format("{} failed: {} ({})", call, cudaGetErrorString(error), cudaGetErrorName(error)));
-}
-
-#define FERRY_CUDA(call, ...) check(call(__VA_ARGS__), #call)
-
-cudaStream_t native(Stream stream) {
-  return static_cast<cudaStream_t>(stream);
-}
 cudaEvent_t native_event(Event event) {
   return static_cast<cudaEvent_t>(event);
 }
@@ -154,11 +142,6 @@ bool is_complete(Event event) {
   const cudaError_t error = cudaEventQuery(native_event(event));
   if (error != cudaErrorNotReady) check(error, "cudaEventQuery");
   return error == cudaSuccess;
-}
-
-void start_kernel(const void *function, unsigned blocks, unsigned threads, void **arguments,
-                  Stream stream) {
-  FERRY_CUDA(cudaLaunchKernel, function, dim3(blocks), dim3(threads), arguments, 0, native(stream));
 }
 
 }  // namespace ferry::gpu::vendor

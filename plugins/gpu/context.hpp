@@ -23,9 +23,12 @@ inline vendor::Stream handle_of(void *stream) {
   return stream != nullptr ? static_cast<Stream *>(stream)->handle : nullptr;
 }
 
-struct Scratch : toolkit::PoolScratch<double> {
-  Scratch(size_t doubles, void *stream)
-      : PoolScratch(services(), doubles, FERRY_MEMORY_DEVICE, stream) {}
+// An entry takes all that it needs before it queues a write to its output, because the core tries
+// again when memory runs out.
+template <class T>
+struct Scratch : toolkit::PoolScratch<T> {
+  Scratch(size_t values, void *stream)
+      : toolkit::PoolScratch<T>(services(), values, FERRY_MEMORY_DEVICE, stream) {}
 };
 
 // If memory runs out, has idle blocks and plans released, and tries once more.

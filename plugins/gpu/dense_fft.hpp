@@ -11,40 +11,39 @@
 
 namespace ferry::gpu {
 
+using Extents = std::array<int64_t, 3>;
+
+enum class Axes : uint8_t { all, x_and_y };
+
+template <class Real>
 class DenseFft {
  public:
-  using Extents = std::array<int64_t, 3>;
-
-  enum class Axes : uint8_t { all, x_and_y };
-
   // Declines with FERRY_UNSUPPORTED a shape that leaves the vendor nothing to transform along x.
-  // For x_and_y, a real plane has an even number of points, so that each starts on 16 bytes.
+  // For x_and_y, a real plane has an even number of points, so that each is aligned as a complex
+  // value is.
   DenseFft(const Extents &n, bool real, Axes axes = Axes::all);
 
   [[nodiscard]] int64_t signal_width() const { return real_ ? 1 : 2; }
   [[nodiscard]] Strides packed_signal() const;
   [[nodiscard]] Strides box() const;
 
-  // How many fields to do at once, so that scratch stays bounded.
-  [[nodiscard]] int64_t fields_at_once(int64_t count) const;
-
   // Whether a spectrum can serve as the box.
-  [[nodiscard]] bool is_box(const double *spectrum, const Strides &strides, int64_t count) const;
+  [[nodiscard]] bool is_box(const Real *spectrum, const Strides &strides, int64_t count) const;
 
   // Copies a spectrum. Into a box that backward will take, `hermitian` must be set.
-  void copy_spectrum(const double *from, const Strides &from_strides, double *to,
+  void copy_spectrum(const Real *from, const Strides &from_strides, Real *to,
                      const Strides &to_strides, int64_t count, bool hermitian, void *stream) const;
 
-  void forward(const double *signal, const Strides &strides, double *box, int64_t count,
+  void forward(const Real *signal, const Strides &strides, Real *box, int64_t count,
                void *stream) const;
 
   // A real transform's box must be Hermitian, and is destroyed.
-  void backward(const double *box, double *signal, const Strides &strides, int64_t count,
+  void backward(const Real *box, Real *signal, const Strides &strides, int64_t count,
                 void *stream) const;
 
  private:
   [[nodiscard]] vendor::FftShape shape(bool forward, int64_t count) const;
-  void copy_signal(const double *from, const Strides &from_strides, double *to,
+  void copy_signal(const Real *from, const Strides &from_strides, Real *to,
                    const Strides &to_strides, int64_t count, void *stream) const;
 
   Extents n_;

@@ -26,22 +26,10 @@ std::vector<Target> find_targets(const ferry_map_desc &desc) {
   return merged;
 }
 
-template <class T, class Owner>
-void upload(const std::vector<T> &table, Owner &owner) {
-  const size_t bytes = table.size() * sizeof(T);
-  owner.reset(with_room([&] { return vendor::allocate(bytes, FERRY_MEMORY_DEVICE); }));
-  vendor::copy(owner.get(), table.data(), bytes, nullptr);
-  // The table is about to go, and the map may be used on any stream.
-  vendor::synchronize_stream(nullptr);
-}
-
 }  // namespace
 
-void DeviceMap::Release::operator()(void *block) const {
-  clean_up([&] { vendor::release(block, FERRY_MEMORY_DEVICE); });
-}
-
-DeviceMap::DeviceMap(const ferry_map_desc &desc)
+template <class Real>
+DeviceMap<Real>::DeviceMap(const ferry_map_desc &desc)
     : cells_(desc.cells),
       entries_(desc.count),
       weight_((desc.flags & FERRY_MAP_AVERAGE) != 0 ? 0.5 : 1) {
@@ -51,14 +39,15 @@ DeviceMap::DeviceMap(const ferry_map_desc &desc)
   for (int64_t g = 0; g < entries_; ++g) {
     sources[g] = desc.index[g] >= 0 ? 2 * desc.index[g] : (2 * desc.mirror[g]) + 1;
   }
-  upload(sources, sources_);
+  sources_ = upload(sources);
   const std::vector<Target> targets = find_targets(desc);
   target_count_ = std::ssize(targets);
-  upload(targets, targets_);
+  targets_ = upload(targets);
 }
 
+template <class Real>
 template <class Kernel>
-void DeviceMap::launch(Kernel kernel, int64_t fields, int64_t planes, void *stream) const {
+void DeviceMap<Real>::launch(Kernel kernel, int64_t fields, int64_t planes, void *stream) const {
   if (planes == 1) {
     vendor::launch(kernel, fields * kernel.count, handle_of(stream));
     return;
@@ -70,24 +59,30 @@ void DeviceMap::launch(Kernel kernel, int64_t fields, int64_t planes, void *stre
                  handle_of(stream));
 }
 
-void DeviceMap::gather(const double *box, double *list, int64_t fields, const Distances &distances,
-                       double scale, void *stream, int64_t planes) const {
-  launch(
-      Gather{static_cast<const uint32_t *>(sources_.get()), box, list, entries_, distances, scale},
-      fields, planes, stream);
-}
-
-void DeviceMap::scatter(const double *list, double *box, int64_t fields, const Distances &distances,
-                        double scale, void *stream, int64_t planes) const {
-  const int64_t doubles = 2 * cells_ * planes;
-  const int64_t together = distances.box == doubles ? fields : 1;
-  for (int64_t field = 0; target_count_ < cells_ && field < fields; field += together) {
-    vendor::fill(box + (field * distances.box), 0, together * doubles * sizeof(double),
-                 handle_of(stream));
-  }
-  launch(Scatter{static_cast<const Target *>(targets_.get()), list, box, target_count_, distances,
-                 scale, weight_},
+template <class Real>
+void DeviceMap<Real>::gather(const Real *box, Real *list, int64_t fields,
+                             const Distances &distances, double scale, void *stream,
+                             int64_t planes) const {
+  launch(Gather<Real>{sources_.get(), box, list, entries_, distances, static_cast<Real>(scale)},
          fields, planes, stream);
 }
+
+template <class Real>
+void DeviceMap<Real>::scatter(const Real *list, Real *box, int64_t fields,
+                              const Distances &distances, double scale, void *stream,
+                              int64_t planes) const {
+  const int64_t reals = 2 * cells_ * planes;
+  const int64_t together = distances.box == reals ? fields : 1;
+  for (int64_t field = 0; target_count_ < cells_ && field < fields; field += together) {
+    vendor::fill(box + (field * distances.box), 0, together * reals * sizeof(Real),
+                 handle_of(stream));
+  }
+  launch(Scatter<Real>{targets_.get(), list, box, target_count_, distances,
+                       static_cast<Real>(scale), weight_},
+         fields, planes, stream);
+}
+
+template class DeviceMap<double>;
+template class DeviceMap<float>;
 
 }  // namespace ferry::gpu

@@ -1,13 +1,13 @@
 // An index map that is uploaded once, in the forms that the gather and scatter kernels read.
 #pragma once
 
-#include <memory>
-
+#include "gpu/device_table.hpp"
 #include "gpu/kernels.hpp"
 #include "gpu/vendor.hpp"
 
 namespace ferry::gpu {
 
+template <class Real>
 class DeviceMap {
  public:
   // Declines with FERRY_UNSUPPORTED what its 32-bit tables cannot index.
@@ -15,25 +15,21 @@ class DeviceMap {
 
   // With several planes, a field is that many boxes and its list is [entry][plane]. The boxes of
   // all fields must then be consecutive.
-  void gather(const double *box, double *list, int64_t fields, const Distances &distances,
-              double scale, void *stream, int64_t planes = 1) const;
-  void scatter(const double *list, double *box, int64_t fields, const Distances &distances,
+  void gather(const Real *box, Real *list, int64_t fields, const Distances &distances, double scale,
+              void *stream, int64_t planes = 1) const;
+  void scatter(const Real *list, Real *box, int64_t fields, const Distances &distances,
                double scale, void *stream, int64_t planes = 1) const;
 
  private:
-  struct Release {
-    void operator()(void *block) const;
-  };
-
   template <class Kernel>
   void launch(Kernel kernel, int64_t fields, int64_t planes, void *stream) const;
 
   int64_t cells_;
   int64_t entries_;
   int64_t target_count_ = 0;
-  double weight_;
-  std::unique_ptr<void, Release> sources_;
-  std::unique_ptr<void, Release> targets_;
+  Real weight_;
+  DeviceTable<uint32_t> sources_;
+  DeviceTable<Target> targets_;
 };
 
 }  // namespace ferry::gpu

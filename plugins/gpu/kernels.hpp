@@ -1,20 +1,21 @@
 // The kernels' bodies, as plain C++17 that nvcc, hipcc and the simulator all compile. Each is
-// called once for each index. Complex values are pairs of doubles, so 8-byte alignment is enough;
+// called once for each index. Complex values are pairs of reals, so that alignment is enough;
 // std::complex is avoided because nvcc can drop its arithmetic silently.
 #pragma once
 
 #include <cstdint>
 
-// A vendor's launch file defines this as its mark for device code.
-#ifndef FERRY_KERNEL
-#define FERRY_KERNEL
-#endif
+#include "toolkit/pointwise.hpp"
 
-#define FERRY_EACH_KERNEL(X) X(Restride) X(Gather) X(Scatter) X(Turned<Gather>) X(Turned<Scatter>)
+#define FERRY_EACH_KERNEL_OF(X, Real)                                               \
+  X(Restride<Real>)                                                                 \
+  X(Gather<Real>) X(Scatter<Real>) X(Turned<Gather<Real>>) X(Turned<Scatter<Real>>) \
+      X(Pointwise<Real>)
+#define FERRY_EACH_KERNEL(X) FERRY_EACH_KERNEL_OF(X, double) FERRY_EACH_KERNEL_OF(X, float)
 
 namespace ferry::gpu {
 
-// A batch of three-dimensional arrays. Strides are in doubles.
+// A batch of three-dimensional arrays. Strides are in reals.
 struct Strides {
   int64_t x;
   int64_t y;
@@ -25,15 +26,16 @@ struct Strides {
 // to(x, y, z, field) = from(x, y, z, field). With `real_length` set, `from` is half the spectrum of
 // that many reals along x, and a plane that is its own mirror is made Hermitian on the way:
 //   to(x, y, z) = (from(x, y, z) + conj from(x, -y, -z)) / 2
+template <class Real>
 struct Restride {
-  const double *from;
-  double *to;
+  const Real *from;
+  Real *to;
   Strides from_strides;
   Strides to_strides;
   int64_t nx;
   int64_t ny;
   int64_t nz;
-  int64_t width;  // doubles in an element
+  int64_t width;  // reals in an element
   int64_t real_length;
 
   FERRY_KERNEL void operator()(int64_t i) const {
@@ -41,12 +43,12 @@ struct Restride {
     const int64_t y = i / nx % ny;
     const int64_t z = i / nx / ny % nz;
     const int64_t field = i / nx / ny / nz;
-    const double *const line = from + (x * from_strides.x) + (field * from_strides.field);
-    const double *const source = line + (y * from_strides.y) + (z * from_strides.z);
-    double *const sink = to + (x * to_strides.x) + (y * to_strides.y) + (z * to_strides.z) +
-                         (field * to_strides.field);
+    const Real *const line = from + (x * from_strides.x) + (field * from_strides.field);
+    const Real *const source = line + (y * from_strides.y) + (z * from_strides.z);
+    Real *const sink = to + (x * to_strides.x) + (y * to_strides.y) + (z * to_strides.z) +
+                       (field * to_strides.field);
     if (real_length != 0 && (x == 0 || 2 * x == real_length)) {
-      const double *const mirror =
+      const Real *const mirror =
           line + ((ny - y) % ny * from_strides.y) + ((nz - z) % nz * from_strides.z);
       sink[0] = (source[0] + mirror[0]) / 2;
       sink[1] = mirror == source ? 0 : (source[1] - mirror[1]) / 2;
@@ -62,31 +64,32 @@ struct Restride {
   }
 };
 
-// Where each field of the two arrays of a map starts, in doubles.
+// Where each field of the two arrays of a map starts, in reals.
 struct Distances {
   int64_t box;
   int64_t list;
 };
 
 // list[g] = scale * box[sources[g] / 2], conjugated if sources[g] is odd.
+template <class Real>
 struct Gather {
   const uint32_t *sources;
-  const double *box;
-  double *list;
+  const Real *box;
+  Real *list;
   int64_t count;
   Distances distances;
-  double scale;
+  Real scale;
 
   FERRY_KERNEL void operator()(int64_t i) const {
     const int64_t field = i / count;
     move(i % count, field * distances.box, field * distances.list, 2);
   }
 
-  // The box and the list start at these offsets, and the list's entries are `step` doubles apart.
+  // The box and the list start at these offsets, and the list's entries are `step` reals apart.
   FERRY_KERNEL void move(int64_t g, int64_t in_box, int64_t in_list, int64_t step) const {
     const uint32_t source = sources[g];
-    const double *const cell = box + in_box + (source & ~1U);
-    double *const entry = list + in_list + (step * g);
+    const Real *const cell = box + in_box + (source & ~1U);
+    Real *const entry = list + in_list + (step * g);
     entry[0] = scale * cell[0];
     entry[1] = (source % 2 == 0 ? scale : -scale) * cell[1];
   }
@@ -106,14 +109,15 @@ struct Target {
 
 // box[cell] = weight * scale * (list[direct] + conj list[conjugate]), or, if the two are one entry,
 // scale times its real part. Each cell is written once, so there is no race.
+template <class Real>
 struct Scatter {
   const Target *targets;
-  const double *list;
-  double *box;
+  const Real *list;
+  Real *box;
   int64_t count;
   Distances distances;
-  double scale;
-  double weight;
+  Real scale;
+  Real weight;
 
   FERRY_KERNEL void operator()(int64_t i) const {
     const int64_t field = i / count;
@@ -122,9 +126,9 @@ struct Scatter {
 
   FERRY_KERNEL void move(int64_t t, int64_t in_box, int64_t in_list, int64_t step) const {
     const Target target = targets[t];
-    const double *const entries = list + in_list;
-    double re = 0;
-    double im = 0;
+    const Real *const entries = list + in_list;
+    Real re = 0;
+    Real im = 0;
     if (target.direct >= 0) {
       re = entries[step * target.direct];
       im = entries[(step * target.direct) + 1];
@@ -134,7 +138,7 @@ struct Scatter {
       re += entries[step * target.conjugate];
       im -= entries[(step * target.conjugate) + 1];
     }
-    double *const cell = box + in_box + (2 * int64_t{target.cell});
+    Real *const cell = box + in_box + (2 * int64_t{target.cell});
     cell[0] = is_own_mirror ? scale * re : weight * scale * re;
     cell[1] = is_own_mirror ? 0 : weight * scale * im;
   }
@@ -172,6 +176,50 @@ struct Turned {
   template <class Visit>
   void each_pointer(const Visit &visit) {
     map.each_pointer(visit);
+  }
+};
+
+// ferry_pointwise. A product has a thread for each point of each band. A square has one for each
+// point, which adds the bands in order.
+template <class Real>
+struct Pointwise {
+  ferry_pointwise_args args;
+  toolkit::PointwiseForm form;
+  double scale;
+  int64_t bands_per_thread;
+
+  FERRY_KERNEL void operator()(int64_t i) const {
+    const int64_t row = i / args.n[0];
+    const int64_t plane = row / args.n[1];
+    const int64_t at =
+        (i % args.n[0]) +
+        (args.padded_n[0] * ((row % args.n[1]) + (args.padded_n[1] * (plane % args.n[2]))));
+    const int64_t first = plane / args.n[2];
+    for (int64_t band = first; band < first + bands_per_thread; ++band)
+      update(toolkit::band_of<Real>(args, form, scale, band), at);
+  }
+
+  template <int32_t candidate = FERRY_TIMES_REAL>
+  FERRY_KERNEL void update(const toolkit::Band<Real> &band, int64_t at) const {
+    if (args.operation == candidate) {
+      band.template update<candidate>(at);
+    } else if constexpr (candidate < FERRY_SQUARE_SPINOR) {
+      update<candidate + 1>(band, at);
+    }
+  }
+
+  // For the simulator's count. The factor is shared, so it counts once.
+  [[nodiscard]] int64_t bytes_moved() const {
+    const int64_t shared = form.band == 2 ? 4 : 1;
+    const int64_t outputs = form.factor_width == 0 ? shared : args.count * form.output_width;
+    const int64_t reals = (args.count * form.input_width) + (outputs * (args.keep == 0 ? 1 : 2)) +
+                          (args.factor != nullptr ? shared * form.factor_width : 0);
+    return int64_t{sizeof(Real)} * reals * args.n[0] * args.n[1] * args.n[2];
+  }
+
+  template <class Visit>
+  void each_pointer(const Visit &visit) {
+    visit(args.input), visit(args.output), visit(args.factor);
   }
 };
 

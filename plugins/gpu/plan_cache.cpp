@@ -38,16 +38,17 @@ class CachedPlan {
   }
 
   [[nodiscard]] bool suits(const vendor::FftShape &shape, int32_t device) const {
-    return device == device_ && shape.type == shape_.type && shape.rank == shape_.rank &&
-           std::ranges::equal(shape.n, shape_.n) && shape.batch == shape_.batch;
+    return device == device_ && shape.type == shape_.type && shape.is_single == shape_.is_single &&
+           shape.rank == shape_.rank && std::ranges::equal(shape.n, shape_.n) &&
+           shape.batch == shape_.batch;
   }
 
-  void run(bool forward, const double *input, double *output, void *stream) {
-    const Scratch work((work_bytes_ / sizeof(double)) + 1, stream);
+  void run(bool forward, const void *input, void *output, void *stream) {
+    const Scratch<std::byte> work(work_bytes_ + 1, stream);
     vendor::Stream queue = handle_of(stream);
     vendor::wait_for_event(queue, last_use_);
     try {
-      vendor::run_fft(plan_, shape_.type, forward, input, output, work.data(), queue);
+      vendor::run_fft(plan_, shape_, forward, input, output, work.data(), queue);
       vendor::record_event(last_use_, queue);
     } catch (...) {
       // The plan is about to be destroyed, with no event to show when its work is done.
@@ -78,8 +79,8 @@ Plans &idle() {
 }  // namespace
 
 // Plans leave the cache under the lock, and are made and destroyed outside it.
-void run_cached_fft(const vendor::FftShape &shape, bool forward, const double *input,
-                    double *output, void *stream) {
+void run_cached_fft(const vendor::FftShape &shape, bool forward, const void *input, void *output,
+                    void *stream) {
   const int32_t device = vendor::current_device();
   Plans taken;
   {

@@ -8,8 +8,8 @@ namespace ferry::gpu {
 inline constexpr size_t most_idle_plans = 32;
 
 // Queues one batch, with a work area from the pool. `stream` is the table's object.
-void run_cached_fft(const vendor::FftShape &shape, bool forward, const double *input,
-                    double *output, void *stream);
+void run_cached_fft(const vendor::FftShape &shape, bool forward, const void *input, void *output,
+                    void *stream);
 
 void drop_idle_plans() noexcept;
 

@@ -48,6 +48,14 @@ ferry_status activate(const ferry_services *services, const ferry_table *beneath
   });
 }
 
+const ferry_capabilities *capabilities() {
+  static const ferry_capabilities own{.struct_size = sizeof own,
+                                      .options = FERRY_TAKES_SINGLE | FERRY_TAKES_PADDING,
+                                      .operators = nullptr,
+                                      .pointwise = &pointwise_group};
+  return &own;
+}
+
 }  // namespace
 
 const ferry_services &services() {
@@ -63,6 +71,6 @@ const ferry_plugin *ferry_plugin_entry() {
                                    .runtime_library = vendor::runtime_library,
                                    .probe = probe,
                                    .activate = activate,
-                                   .capabilities = nullptr};
+                                   .capabilities = capabilities};
   return &plugin;
 }

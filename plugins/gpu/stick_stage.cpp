@@ -52,7 +52,8 @@ std::vector<int32_t> sticks_worth_pruning_to(const ferry_pw_desc &desc) {
   return sticks;
 }
 
-StickStage::StickStage(const ferry_stick_desc &desc, const toolkit::BoxMap &in_plane)
+template <class Real>
+StickStage<Real>::StickStage(const ferry_stick_desc &desc, const toolkit::BoxMap &in_plane)
     : planes_(desc.n[2]),
       lines_(lines_for(desc.stick_count)),
       scatter_factor_(toolkit::stick_scatter_factor(desc.kind)),
@@ -60,25 +61,30 @@ StickStage::StickStage(const ferry_stick_desc &desc, const toolkit::BoxMap &in_p
       turn_(in_plane.descriptor()),
       map_(padded(toolkit::stick_map(desc), lines_ * planes_).descriptor()) {}
 
-void StickStage::gather(const double *box, double *list, int64_t fields, const Distances &distances,
-                        double scale, void *stream) const {
-  const Scratch both(2 * fields * field_doubles(), stream);
-  double *const sticks = both.data();
-  double *const spectra = sticks + (fields * field_doubles());
-  turn_.gather(box, sticks, fields, {distances.box, field_doubles()}, 1, stream, planes_);
+template <class Real>
+void StickStage<Real>::gather(const Real *box, Real *list, int64_t fields,
+                              const Distances &distances, double scale, void *stream) const {
+  const Scratch<Real> both(2 * half_reals(fields), stream);
+  Real *const sticks = both.data();
+  Real *const spectra = sticks + half_reals(fields);
+  turn_.gather(box, sticks, fields, {distances.box, field_reals()}, 1, stream, planes_);
   along_z_.forward(sticks, along_z_.packed_signal(), spectra, fields * lines_, stream);
-  map_.gather(spectra, list, fields, {field_doubles(), distances.list}, scale, stream);
+  map_.gather(spectra, list, fields, {field_reals(), distances.list}, scale, stream);
 }
 
-void StickStage::scatter(const double *list, double *box, int64_t fields,
-                         const Distances &distances, double scale, void *stream) const {
-  const Scratch both(2 * fields * field_doubles(), stream);
-  double *const sticks = both.data();
-  double *const spectra = sticks + (fields * field_doubles());
-  map_.scatter(list, spectra, fields, {field_doubles(), distances.list}, scale * scatter_factor_,
+template <class Real>
+void StickStage<Real>::scatter(const Real *list, Real *box, int64_t fields,
+                               const Distances &distances, double scale, void *stream) const {
+  const Scratch<Real> both(2 * half_reals(fields), stream);
+  Real *const sticks = both.data();
+  Real *const spectra = sticks + half_reals(fields);
+  map_.scatter(list, spectra, fields, {field_reals(), distances.list}, scale * scatter_factor_,
                stream);
   along_z_.backward(spectra, sticks, along_z_.packed_signal(), fields * lines_, stream);
-  turn_.scatter(sticks, box, fields, {distances.box, field_doubles()}, 1, stream, planes_);
+  turn_.scatter(sticks, box, fields, {distances.box, field_reals()}, 1, stream, planes_);
 }
+
+template class StickStage<double>;
+template class StickStage<float>;
 
 }  // namespace ferry::gpu

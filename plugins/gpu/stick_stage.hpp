@@ -19,26 +19,32 @@ namespace ferry::gpu {
 // bytes.
 std::vector<int32_t> sticks_worth_pruning_to(const ferry_pw_desc &desc);
 
+template <class Real>
 class StickStage {
  public:
   // `in_plane` maps one plane of the box to the sticks. Declines sticks of one point.
   StickStage(const ferry_stick_desc &desc, const toolkit::BoxMap &in_plane);
 
   // As a DeviceMap's. The fields' boxes are consecutive.
-  void gather(const double *box, double *list, int64_t fields, const Distances &distances,
-              double scale, void *stream) const;
-  void scatter(const double *list, double *box, int64_t fields, const Distances &distances,
+  void gather(const Real *box, Real *list, int64_t fields, const Distances &distances, double scale,
+              void *stream) const;
+  void scatter(const Real *list, Real *box, int64_t fields, const Distances &distances,
                double scale, void *stream) const;
 
  private:
-  [[nodiscard]] int64_t field_doubles() const { return 2 * lines_ * planes_; }
+  [[nodiscard]] int64_t field_reals() const { return 2 * lines_ * planes_; }
+
+  // Half of the scratch, rounded up so that the second half starts on 16 bytes.
+  [[nodiscard]] int64_t half_reals(int64_t fields) const {
+    return ((fields * field_reals()) + 3) / 4 * 4;
+  }
 
   int64_t planes_;
   int64_t lines_;  // of one field: its sticks, then some that are never read
   double scatter_factor_;
-  DenseFft along_z_;
-  DeviceMap turn_;
-  DeviceMap map_;
+  DenseFft<Real> along_z_;
+  DeviceMap<Real> turn_;
+  DeviceMap<Real> map_;
 };
 
 }  // namespace ferry::gpu

@@ -7,7 +7,9 @@
 #include "gpu/dense_fft.hpp"
 #include "gpu/device_map.hpp"
 #include "gpu/stick_stage.hpp"
+#include "toolkit/abi.hpp"
 #include "toolkit/box_map.hpp"
+#include "toolkit/options.hpp"
 #include "toolkit/transform.hpp"
 
 namespace ferry::gpu {
@@ -17,6 +19,7 @@ using toolkit::Direction;
 using toolkit::input_field;
 using toolkit::output_field;
 
+template <class Real>
 class Fft final : public toolkit::Transform {
  public:
   explicit Fft(const ferry_fft_desc &desc)
@@ -29,25 +32,22 @@ class Fft final : public toolkit::Transform {
         strides(desc_.signal_stride, forward ? work.input_distance : work.output_distance, width);
     const Strides spectrum =
         strides(desc_.spectrum_stride, forward ? work.output_distance : work.input_distance, 2);
-    const int64_t most = dense_.fields_at_once(work.count);
-    for (int64_t first = 0; first < work.count; first += most) {
-      const int64_t count = std::min(most, work.count - first);
-      const double *const from = input_field<double>(work, first, forward ? width : 2);
-      double *const to = output_field<double>(work, first, forward ? 2 : width);
-      // Complex-to-real destroys its input, so it always gets a copy.
-      std::optional<Scratch> box;
-      if (!dense_.is_box(forward ? to : from, spectrum, count) || (!forward && width == 1)) {
-        box.emplace(count * dense_.box().field, work.stream);
-      }
-      if (forward) {
-        dense_.forward(from, signal, box ? box->data() : to, count, work.stream);
-        if (box)
-          dense_.copy_spectrum(box->data(), dense_.box(), to, spectrum, count, false, work.stream);
-      } else {
-        if (box)
-          dense_.copy_spectrum(from, spectrum, box->data(), dense_.box(), count, true, work.stream);
-        dense_.backward(box ? box->data() : from, to, signal, count, work.stream);
-      }
+    const int64_t count = work.count;
+    const auto *const from = static_cast<const Real *>(work.input);
+    auto *const to = static_cast<Real *>(work.output);
+    // Complex-to-real destroys its input, so it always gets a copy.
+    std::optional<Scratch<Real>> box;
+    if (!dense_.is_box(forward ? to : from, spectrum, count) || (!forward && width == 1)) {
+      box.emplace(count * dense_.box().field, work.stream);
+    }
+    if (forward) {
+      dense_.forward(from, signal, box ? box->data() : to, count, work.stream);
+      if (box)
+        dense_.copy_spectrum(box->data(), dense_.box(), to, spectrum, count, false, work.stream);
+    } else {
+      if (box)
+        dense_.copy_spectrum(from, spectrum, box->data(), dense_.box(), count, true, work.stream);
+      dense_.backward(box ? box->data() : from, to, signal, count, work.stream);
     }
   }
 
@@ -59,16 +59,17 @@ class Fft final : public toolkit::Transform {
   }
 
   ferry_fft_desc desc_;
-  DenseFft dense_;
+  DenseFft<Real> dense_;
 };
 
+template <class Real>
 class Map final : public toolkit::Transform {
  public:
   explicit Map(const ferry_map_desc &desc) : map_(desc) {}
 
   void run(Direction direction, const ferry_work &work) const override {
-    const double *const from = input_field<double>(work, 0, 2);
-    double *const to = output_field<double>(work, 0, 2);
+    const Real *const from = input_field<Real>(work, 0, 2);
+    Real *const to = output_field<Real>(work, 0, 2);
     if (direction == Direction::forward) {
       map_.gather(from, to, work.count, {2 * work.input_distance, 2 * work.output_distance},
                   work.scale, work.stream);
@@ -79,50 +80,49 @@ class Map final : public toolkit::Transform {
   }
 
  private:
-  DeviceMap map_;
+  DeviceMap<Real> map_;
 };
 
 // The vendor's FFT into a box, then a selection from it: a DeviceMap after all three axes, or a
 // StickStage after x and y. Either scatters a Hermitian box into scratch, so complex-to-real needs
 // no further copy.
-template <class Selection>
+template <class Real, class Selection>
 class PlaneWave final : public toolkit::Transform {
  public:
   template <class... Args>
-  explicit PlaneWave(const DenseFft &dense, const Args &...args)
-      : dense_(dense), selection_(args...) {}
+  PlaneWave(const DenseFft<Real> &dense, const std::array<int64_t, 2> &allocated,
+            const Args &...args)
+      : dense_(dense), allocated_(allocated), selection_(args...) {}
 
   void run(Direction direction, const ferry_work &work) const override {
     const bool forward = direction == Direction::forward;
     const int64_t width = dense_.signal_width();
-    Strides grid = dense_.packed_signal();
-    grid.field = width * (forward ? work.input_distance : work.output_distance);
+    const Strides grid{.x = width,
+                       .y = width * allocated_[0],
+                       .z = width * allocated_[0] * allocated_[1],
+                       .field = width * (forward ? work.input_distance : work.output_distance)};
     const Distances distances{.box = dense_.box().field,
                               .list = 2 * (forward ? work.output_distance : work.input_distance)};
-    const int64_t most = dense_.fields_at_once(work.count);
-    const Scratch box(most * distances.box, work.stream);
-    for (int64_t first = 0; first < work.count; first += most) {
-      const int64_t count = std::min(most, work.count - first);
-      if (forward) {
-        dense_.forward(input_field<double>(work, first, width), grid, box.data(), count,
-                       work.stream);
-        selection_.gather(box.data(), output_field<double>(work, first, 2), count, distances,
-                          work.scale, work.stream);
-      } else {
-        selection_.scatter(input_field<double>(work, first, 2), box.data(), count, distances,
-                           work.scale, work.stream);
-        dense_.backward(box.data(), output_field<double>(work, first, width), grid, count,
-                        work.stream);
-      }
+    const auto *const from = static_cast<const Real *>(work.input);
+    auto *const to = static_cast<Real *>(work.output);
+    const Scratch<Real> box(work.count * distances.box, work.stream);
+    if (forward) {
+      dense_.forward(from, grid, box.data(), work.count, work.stream);
+      selection_.gather(box.data(), to, work.count, distances, work.scale, work.stream);
+    } else {
+      selection_.scatter(from, box.data(), work.count, distances, work.scale, work.stream);
+      dense_.backward(box.data(), to, grid, work.count, work.stream);
     }
   }
 
  private:
-  DenseFft dense_;
+  DenseFft<Real> dense_;
+  std::array<int64_t, 2> allocated_;
   Selection selection_;
 };
 
 // The caller's [plane][stick] is the stage's box, with one cell for each stick.
+template <class Real>
 class Sticks final : public toolkit::Transform {
  public:
   explicit Sticks(const ferry_stick_desc &desc)
@@ -131,8 +131,8 @@ class Sticks final : public toolkit::Transform {
 
   void run(Direction direction, const ferry_work &work) const override {
     for (int64_t field = 0; field < work.count; ++field) {
-      const double *const from = input_field<double>(work, field, 2);
-      double *const to = output_field<double>(work, field, 2);
+      const Real *const from = input_field<Real>(work, field, 2);
+      Real *const to = output_field<Real>(work, field, 2);
       if (direction == Direction::forward) {
         stage_.gather(from, to, 1, distances_, work.scale, work.stream);
       } else {
@@ -148,25 +148,42 @@ class Sticks final : public toolkit::Transform {
     return map;
   }
 
-  StickStage stage_;
+  StickStage<Real> stage_;
   Distances distances_;
 };
 
-template <class Plan, class Desc>
-toolkit::Transform *make(const Desc &desc) {
-  return new Plan(desc);
-}
-
-template <class Desc>
+template <class Real, class Desc>
 toolkit::Transform *make_unpruned(const Desc &desc) {
   const toolkit::MillerList list(desc);
-  const DenseFft dense(list.n(), desc.kind != FERRY_PW_COMPLEX);
-  return new PlaneWave<DeviceMap>(dense, toolkit::box_map(list, desc.kind).descriptor());
+  const DenseFft<Real> dense(list.n(), desc.kind != FERRY_PW_COMPLEX);
+  return new PlaneWave<Real, DeviceMap<Real>>(dense, toolkit::allocated_extents(desc),
+                                              toolkit::box_map(list, desc.kind).descriptor());
 }
 
-toolkit::Transform *make_plane_wave(const ferry_pw_desc &desc) {
+template <class Real>
+toolkit::Transform *make(const ferry_fft_desc &desc) {
+  return new Fft<Real>(desc);
+}
+
+template <class Real>
+toolkit::Transform *make(const ferry_map_desc &desc) {
+  return new Map<Real>(desc);
+}
+
+template <class Real>
+toolkit::Transform *make(const ferry_stick_desc &desc) {
+  return new Sticks<Real>(desc);
+}
+
+template <class Real>
+toolkit::Transform *make(const ferry_plane_desc &desc) {
+  return make_unpruned<Real>(desc);
+}
+
+template <class Real>
+toolkit::Transform *make(const ferry_pw_desc &desc) {
   const std::vector<int32_t> sticks = sticks_worth_pruning_to(desc);
-  if (sticks.empty()) return make_unpruned(desc);
+  if (sticks.empty()) return make_unpruned<Real>(desc);
   const ferry_stick_desc half{.struct_size = sizeof half,
                               .n = {desc.n[0], desc.n[1], desc.n[2]},
                               .stick_count = std::ssize(sticks) / 2,
@@ -175,15 +192,33 @@ toolkit::Transform *make_plane_wave(const ferry_pw_desc &desc) {
                               .miller = desc.miller,
                               .kind = desc.kind,
                               .flags = 0};
-  const DenseFft planes({desc.n[0], desc.n[1], desc.n[2]}, desc.kind != FERRY_PW_COMPLEX,
-                        DenseFft::Axes::x_and_y);
-  return new PlaneWave<StickStage>(
-      planes, half, toolkit::box_map(toolkit::MillerList::sticks_of(half), desc.kind));
+  const DenseFft<Real> planes({desc.n[0], desc.n[1], desc.n[2]}, desc.kind != FERRY_PW_COMPLEX,
+                              Axes::x_and_y);
+  return new PlaneWave<Real, StickStage<Real>>(
+      planes, toolkit::allocated_extents(desc), half,
+      toolkit::box_map(toolkit::MillerList::sticks_of(half), desc.kind));
 }
 
-template <class Desc, toolkit::Transform *(*make_plan)(const Desc &)>
-ferry_status create(void *, const Desc *desc, void **plan) {
-  return toolkit::answer(services(), [&] { *plan = make_plan(*desc); });
+// An older core's descriptor is shorter.
+template <class Desc>
+ferry_status create(void *, const Desc *given, void **plan) {
+  return toolkit::answer(services(), [&] {
+    const Desc desc = toolkit::known_part(given);
+    *plan = toolkit::with_precision(desc, [&]<class Real>(Real) { return make<Real>(desc); });
+  });
+}
+
+ferry_status run_pointwise(void *, const ferry_pointwise_args *args, double scale, void *stream) {
+  return toolkit::answer(services(), [&] {
+    const toolkit::PointwiseForm form = toolkit::form_of(args->operation);
+    const int64_t bands = args->count / form.band;
+    const int64_t bands_per_thread = form.factor_width == 0 ? bands : 1;
+    toolkit::with_precision(*args, [&]<class Real>(Real) {
+      vendor::launch(Pointwise<Real>{*args, form, scale, bands_per_thread},
+                     args->n[0] * args->n[1] * args->n[2] * (bands / bands_per_thread),
+                     handle_of(stream));
+    });
+  });
 }
 
 constexpr ferry_run_entry forward = toolkit::run_transform<services, Direction::forward>;
@@ -192,18 +227,19 @@ constexpr ferry_destroy_entry destroy = toolkit::destroy_transform;
 
 }  // namespace
 
-const ferry_fft_group fft_group{sizeof fft_group, nullptr,  create<ferry_fft_desc, make<Fft>>,
+const ferry_fft_group fft_group{sizeof fft_group, nullptr,  create<ferry_fft_desc>,
                                 forward,          backward, destroy};
-const ferry_map_group map_group{sizeof map_group, nullptr,  create<ferry_map_desc, make<Map>>,
+const ferry_map_group map_group{sizeof map_group, nullptr,  create<ferry_map_desc>,
                                 forward,          backward, destroy};
-const ferry_pw_group pw_group{sizeof pw_group, nullptr,  create<ferry_pw_desc, make_plane_wave>,
+const ferry_pw_group pw_group{sizeof pw_group, nullptr,  create<ferry_pw_desc>,
                               forward,         backward, destroy};
 const ferry_halves_group halves_group{sizeof halves_group,
                                       nullptr,
-                                      create<ferry_plane_desc, make_unpruned>,
-                                      create<ferry_stick_desc, make<Sticks>>,
+                                      create<ferry_plane_desc>,
+                                      create<ferry_stick_desc>,
                                       forward,
                                       backward,
                                       destroy};
+const ferry_pointwise_group pointwise_group{sizeof pointwise_group, nullptr, run_pointwise};
 
 }  // namespace ferry::gpu

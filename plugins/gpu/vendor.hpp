@@ -70,6 +70,7 @@ enum class FftType : uint8_t { complex, real_to_complex, complex_to_real };
 // A batch of packed transforms, in the vendors' terms: the slowest axis first, and the last halved.
 struct FftShape {
   FftType type;
+  bool is_single;
   int rank;
   long long n[3];               // NOLINT(*-c-arrays): the vendors take these as they are
   long long input_extents[3];   // NOLINT(*-c-arrays)
@@ -89,9 +90,10 @@ bool keeps_real_input();
 FftPlan create_fft(FftShape shape, size_t &work_bytes);
 void destroy_fft(FftPlan plan);
 
-// Both arrays are aligned to 16 bytes, and `work` is not null. Complex-to-real input is Hermitian,
-// and is destroyed. A plan runs on one stream at a time.
-void run_fft(FftPlan plan, FftType type, bool forward, const double *input, double *output,
+// `shape` is the plan's. Both arrays are aligned to 16 bytes, each transform in them as a complex
+// value is, and `work` is not null. Complex-to-real input is Hermitian, and is destroyed. A plan
+// runs on one stream at a time.
+void run_fft(FftPlan plan, const FftShape &shape, bool forward, const void *input, void *output,
              void *work, Stream stream);
 
 }  // namespace vendor

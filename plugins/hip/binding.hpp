@@ -11,6 +11,9 @@ namespace ferry::gpu::hip {
 
 inline constexpr int fft_success = 0;
 inline constexpr int fft_allocation_failed = 2;
+inline constexpr int fft_c2c = 0x29;
+inline constexpr int fft_r2c = 0x2a;
+inline constexpr int fft_c2r = 0x2c;
 inline constexpr int fft_z2z = 0x69;
 inline constexpr int fft_d2z = 0x6a;
 inline constexpr int fft_z2d = 0x6c;

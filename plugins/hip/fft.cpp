@@ -10,6 +10,12 @@ namespace {
 using namespace hip;
 
 struct HipFft {
+  struct Runs {
+    FftExecComplex *complex = nullptr;
+    FftExecReal *from_real = nullptr;
+    FftExecReal *to_real = nullptr;
+  };
+
   HipFft() {
     void *const library = open_library({"libhipfft.so.0", "libhipfft.so"});
     const bool whole = bind(library, "hipfftCreate", create) &&
@@ -17,8 +23,12 @@ struct HipFft {
                        bind(library, "hipfftMakePlanMany64", make_plan) &&
                        bind(library, "hipfftSetStream", set_stream) &&
                        bind(library, "hipfftSetWorkArea", set_work_area) &&
-                       bind(library, "hipfftExecZ2Z", z2z) && bind(library, "hipfftExecD2Z", d2z) &&
-                       bind(library, "hipfftExecZ2D", z2d) &&
+                       bind(library, "hipfftExecZ2Z", of_doubles.complex) &&
+                       bind(library, "hipfftExecD2Z", of_doubles.from_real) &&
+                       bind(library, "hipfftExecZ2D", of_doubles.to_real) &&
+                       bind(library, "hipfftExecC2C", of_floats.complex) &&
+                       bind(library, "hipfftExecR2C", of_floats.from_real) &&
+                       bind(library, "hipfftExecC2R", of_floats.to_real) &&
                        bind(library, "hipfftDestroy", destroy);
     if (!whole)
       problem = library == nullptr ? "hipFFT (libhipfft.so.0) does not load"
@@ -31,9 +41,8 @@ struct HipFft {
   FftMakePlanMany64 *make_plan = nullptr;
   FftSetPointer *set_stream = nullptr;
   FftSetPointer *set_work_area = nullptr;
-  FftExecComplex *z2z = nullptr;
-  FftExecReal *d2z = nullptr;
-  FftExecReal *z2d = nullptr;
+  Runs of_floats;
+  Runs of_doubles;
   FftDestroy *destroy = nullptr;
 };
 
@@ -54,9 +63,10 @@ void check(int result, const char *call) {
                 fmt::format("{} failed with hipfftResult {}", call, result));
 }
 
-int native(FftType type) {
-  if (type == FftType::complex) return fft_z2z;
-  return type == FftType::real_to_complex ? fft_d2z : fft_z2d;
+int native(const FftShape &shape) {
+  if (shape.type == FftType::complex) return shape.is_single ? fft_c2c : fft_z2z;
+  if (shape.type == FftType::real_to_complex) return shape.is_single ? fft_r2c : fft_d2z;
+  return shape.is_single ? fft_c2r : fft_z2d;
 }
 
 struct Destroy {
@@ -82,7 +92,7 @@ FftPlan create_fft(FftShape shape, size_t &work_bytes) {
   std::unique_ptr<void, Destroy> owner(plan);
   check(hipfft().set_auto_allocation(plan, 0), "hipfftSetAutoAllocation");
   check(hipfft().make_plan(plan, shape.rank, shape.n, shape.input_extents, 1, shape.input_distance,
-                           shape.output_extents, 1, shape.output_distance, native(shape.type),
+                           shape.output_extents, 1, shape.output_distance, native(shape),
                            shape.batch, &work_bytes),
         "hipfftMakePlanMany64");
   return owner.release();
@@ -92,17 +102,18 @@ void destroy_fft(FftPlan plan) {
   check(hipfft().destroy(plan), "hipfftDestroy");
 }
 
-void run_fft(FftPlan plan, FftType type, bool forward, const double *input, double *output,
+void run_fft(FftPlan plan, const FftShape &shape, bool forward, const void *input, void *output,
              void *work, Stream stream) {
   check(hipfft().set_stream(plan, stream), "hipfftSetStream");
   check(hipfft().set_work_area(plan, work), "hipfftSetWorkArea");
-  auto *const from = const_cast<double *>(input);
-  if (type == FftType::complex) {
-    check(hipfft().z2z(plan, from, output, forward ? fft_forward : fft_backward), "hipfftExecZ2Z");
-  } else if (type == FftType::real_to_complex) {
-    check(hipfft().d2z(plan, from, output), "hipfftExecD2Z");
+  auto *const from = const_cast<void *>(input);
+  const HipFft::Runs &runs = shape.is_single ? hipfft().of_floats : hipfft().of_doubles;
+  if (shape.type == FftType::complex) {
+    check(runs.complex(plan, from, output, forward ? fft_forward : fft_backward), "hipfftExec");
   } else {
-    check(hipfft().z2d(plan, from, output), "hipfftExecZ2D");
+    check((shape.type == FftType::real_to_complex ? runs.from_real : runs.to_real)(plan, from,
+                                                                                   output),
+          "hipfftExec");
   }
 }
 

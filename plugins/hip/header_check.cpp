@@ -33,13 +33,15 @@ inline constexpr bool agrees =
 
 #ifdef FERRY_HAS_HIPFFT
 static_assert(fft_success == HIPFFT_SUCCESS && fft_allocation_failed == HIPFFT_ALLOC_FAILED);
+static_assert(fft_c2c == HIPFFT_C2C && fft_r2c == HIPFFT_R2C && fft_c2r == HIPFFT_C2R);
 static_assert(fft_z2z == HIPFFT_Z2Z && fft_d2z == HIPFFT_D2Z && fft_z2d == HIPFFT_Z2D);
 static_assert(fft_forward == HIPFFT_FORWARD && fft_backward == HIPFFT_BACKWARD);
 static_assert(agrees<FftCreate, hipfftCreate> && agrees<FftDestroy, hipfftDestroy>);
 static_assert(agrees<FftSetAutoAllocation, hipfftSetAutoAllocation>);
 static_assert(agrees<FftMakePlanMany64, hipfftMakePlanMany64>);
 static_assert(agrees<FftSetPointer, hipfftSetStream> && agrees<FftSetPointer, hipfftSetWorkArea>);
-static_assert(agrees<FftExecComplex, hipfftExecZ2Z>);
+static_assert(agrees<FftExecComplex, hipfftExecZ2Z> && agrees<FftExecComplex, hipfftExecC2C>);
+static_assert(agrees<FftExecReal, hipfftExecR2C> && agrees<FftExecReal, hipfftExecC2R>);
 static_assert(agrees<FftExecReal, hipfftExecD2Z> && agrees<FftExecReal, hipfftExecZ2D>);
 #endif
 

@@ -3,31 +3,12 @@
 #include <hip/hip_runtime_api.h>
 
 #include <cstdio>
-#include <tuple>
 
-#include "gpu/context.hpp"
+#include "hip/check.hpp"
 
 namespace ferry::gpu::vendor {
 namespace {
 
-// The runtime is shared with the caller, whose own hipGetLastError must not see ferry's failures.
-void forget_error() {
-  std::ignore = hipGetLastError();
-}
-
-void check(hipError_t error, const char *call) {
-  if (error == hipSuccess) return;
-  forget_error();
-  throw Failure(
-      error == hipErrorOutOfMemory ? FERRY_OUT_OF_MEMORY : FERRY_FAILURE,
-      fmt::format("{} failed: {} ({})", call, hipGetErrorString(error), hipGetErrorName(error)));
-}
-
-#define FERRY_HIP(call, ...) check(call(__VA_ARGS__), #call)
-
-hipStream_t native(Stream stream) {
-  return static_cast<hipStream_t>(stream);
-}
 hipEvent_t native_event(Event event) {
   return static_cast<hipEvent_t>(event);
 }
@@ -206,11 +187,6 @@ bool is_complete(Event event) {
   const hipError_t error = hipEventQuery(native_event(event));
   error == hipErrorNotReady ? forget_error() : check(error, "hipEventQuery");
   return error == hipSuccess;
-}
-
-void start_kernel(const void *function, unsigned blocks, unsigned threads, void **arguments,
-                  Stream stream) {
-  FERRY_HIP(hipLaunchKernel, function, dim3(blocks), dim3(threads), arguments, 0, native(stream));
 }
 
 }  // namespace ferry::gpu::vendor

@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <limits>
 #include <memory>
 
 #include "sim/machine.hpp"
 #include "sim/memory.hpp"
 #include "sim/queue.hpp"
+#include "toolkit/options.hpp"
 
 namespace ferry::gpu::vendor {
 namespace {
@@ -26,6 +28,7 @@ struct PlanState {
     desc.struct_size = sizeof desc;
     desc.rank = shape.rank;
     desc.kind = shape.type == FftType::complex ? FERRY_FFT_COMPLEX : FERRY_FFT_REAL;
+    desc.flags = shape.is_single ? FERRY_SINGLE : 0;
     const bool backward = shape.type == FftType::complex_to_real;
     for (int axis = 0; axis < 3; ++axis) {
       const int theirs = shape.rank - 1 - axis;
@@ -48,14 +51,16 @@ struct PlanState {
   PlanState(const PlanState &) = delete;
   PlanState &operator=(const PlanState &) = delete;
 
+  [[nodiscard]] int64_t real_bytes() const { return shape.is_single ? 4 : 8; }
+
   [[nodiscard]] size_t work_bytes() const {
-    return 16 * shape.batch * std::min(input_size, output_size);
+    return 2 * real_bytes() * shape.batch * std::min(input_size, output_size);
   }
 
   [[nodiscard]] int64_t bytes_moved() const {
-    const int64_t spectrum = 16 * std::min(input_size, output_size);
+    const int64_t spectrum = 2 * real_bytes() * std::min(input_size, output_size);
     const int64_t signal =
-        (shape.type == FftType::complex ? 16 : 8) * std::max(input_size, output_size);
+        (shape.type == FftType::complex ? 2 : 1) * real_bytes() * std::max(input_size, output_size);
     return shape.batch * (signal + (((2 * shape.rank) - 1) * spectrum));
   }
 
@@ -76,29 +81,31 @@ struct Plan {
 };
 
 // Values that are not finite pass: what comes of them is not finite on real devices too.
-void check_hermitian(const PlanState &plan, const double *field) {
+template <class Real>
+void check_hermitian(const PlanState &plan, const Real *field) {
   const ferry_fft_desc &d = plan.desc;
   for (const int64_t x : {int64_t{0}, d.n[0] % 2 == 0 ? d.n[0] / 2 : 0}) {
     for (int64_t at = 0; at < d.n[1] * d.n[2]; ++at) {
       const int64_t y = at % d.n[1];
       const int64_t z = at / d.n[1];
-      const double *value =
+      const Real *value =
           field + (2 * (x + (y * d.spectrum_stride[1]) + (z * d.spectrum_stride[2])));
-      const double *mirror = field + (2 * (x + ((d.n[1] - y) % d.n[1] * d.spectrum_stride[1]) +
-                                           ((d.n[2] - z) % d.n[2] * d.spectrum_stride[2])));
+      const Real *mirror = field + (2 * (x + ((d.n[1] - y) % d.n[1] * d.spectrum_stride[1]) +
+                                         ((d.n[2] - z) % d.n[2] * d.spectrum_stride[2])));
       if (std::hypot(value[0] - mirror[0], value[1] + mirror[1]) >
-          1e-14 * std::hypot(value[0], value[1])) {
+          45 * std::numeric_limits<Real>::epsilon() * std::hypot(value[0], value[1])) {
         fail(fmt::format("complex-to-real input is not Hermitian at ({}, {}, {})", x, y, z));
       }
     }
   }
 }
 
-void execute(const PlanState &plan, bool forward, const double *input, double *output, void *work) {
+void execute(const PlanState &plan, bool forward, const void *input, void *output, void *work) {
   const FftShape &shape = plan.shape;
   const bool to_real = shape.type == FftType::complex_to_real;
-  const size_t input_width = shape.type == FftType::real_to_complex ? 8 : 16;
-  const size_t output_width = to_real ? 8 : 16;
+  const bool from_real = shape.type == FftType::real_to_complex;
+  const size_t input_width = (from_real ? 1 : 2) * plan.real_bytes();
+  const size_t output_width = (to_real ? 1 : 2) * plan.real_bytes();
   const size_t input_bytes =
       input_width * (((shape.batch - 1) * shape.input_distance) + plan.input_size);
   const size_t output_bytes =
@@ -107,7 +114,9 @@ void execute(const PlanState &plan, bool forward, const double *input, double *o
   std::byte *const to = on_device(output, output_bytes, plan.device);
   poison(on_device(work, plan.work_bytes(), plan.device), plan.work_bytes());
   for (int64_t field = 0; to_real && field < shape.batch; ++field) {
-    check_hermitian(plan, reinterpret_cast<double *>(from) + (2 * field * shape.input_distance));
+    toolkit::with_precision(plan.desc, [&]<class Real>(Real) {
+      check_hermitian(plan, reinterpret_cast<Real *>(from) + (2 * field * shape.input_distance));
+    });
   }
   // The gaps between outputs are not kept either.
   poison(to, output_bytes);
@@ -123,7 +132,7 @@ void execute(const PlanState &plan, bool forward, const double *input, double *o
                                                            &request) != FERRY_SUCCESS) {
     fail("the host has no memory for the simulated FFT");
   }
-  if (to_real || (input_width == 8 && !keeps_real_input())) poison(from, input_bytes);
+  if (to_real || (from_real && !keeps_real_input())) poison(from, input_bytes);
 }
 
 }  // namespace
@@ -156,17 +165,22 @@ void destroy_fft(FftPlan plan) {
   call.finish();
 }
 
-void run_fft(FftPlan plan, FftType type, bool forward, const double *input, double *output,
+void run_fft(FftPlan plan, const FftShape &shape, bool forward, const void *input, void *output,
              void *work, Stream stream) {
   const Call call(__func__);
   const std::shared_ptr<PlanState> state = static_cast<Plan *>(plan)->state;
-  if (type != state->shape.type || state->device != working_device())
+  if (shape.type != state->shape.type || shape.is_single != state->shape.is_single ||
+      state->device != working_device())
     fail("an FFT plan is run as another type, or on another device");
   if (input == output) fail("an FFT that was planned out of place is run in place");
   if ((reinterpret_cast<uintptr_t>(input) | reinterpret_cast<uintptr_t>(output)) % 16 != 0) {
     fail(fmt::format("an FFT's arrays, at {} and {}, are not aligned to 16 bytes", fmt::ptr(input),
                      fmt::ptr(output)));
   }
+  const int64_t real_distance =
+      shape.type == FftType::real_to_complex ? shape.input_distance : shape.output_distance;
+  if (shape.type != FftType::complex && shape.batch > 1 && real_distance % 2 != 0)
+    fail("the second real field of an FFT is not aligned as a complex value is");
   enqueue_launch(
       stream,
       [=, turn = state->queued](int32_t) {

@@ -15,11 +15,15 @@ void launch(const Kernel &kernel, int64_t count, Stream stream) {
   const auto run = [kernel, count](int32_t device) {
     Kernel translated = kernel;
     translated.each_pointer([&]<class T>(T *&pointer) {
-      pointer = reinterpret_cast<T *>(sim::on_device(pointer, sizeof(T), device));
+      if (pointer != nullptr) pointer = reinterpret_cast<T *>(sim::on_device(pointer, 1, device));
     });
     for (int64_t i = count - 1; i >= 0; --i) translated(i);
   };
-  sim::enqueue_launch(stream, run, 32 * count);
+  if constexpr (requires { kernel.bytes_moved(); }) {
+    sim::enqueue_launch(stream, run, kernel.bytes_moved());
+  } else {
+    sim::enqueue_launch(stream, run, 32 * count);
+  }
 }
 
 }  // namespace ferry::gpu::vendor

@@ -9,8 +9,6 @@
 #include <ranges>
 #include <vector>
 
-#include "gpu/kernels.hpp"
-#include "sim/launch.hpp"
 #include "sim/machine.hpp"
 
 namespace ferry::gpu::sim {
@@ -187,7 +185,5 @@ void synchronize_event(Event event) {
   state_of(event).mark.reach();
   call.finish();
 }
-
-FERRY_EACH_KERNEL(FERRY_INSTANTIATE)
 
 }  // namespace ferry::gpu::vendor

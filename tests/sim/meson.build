@@ -3,7 +3,7 @@ if 'sim' not in plugins
 endif
 
 # ferry-sim.so with its symbols in view.
-open_sim = shared_library('ferry-sim.open', name_prefix: '', link_whole: sim_machine, dependencies: gpu_dep)
+open_sim = shared_library('ferry-sim.open', name_prefix: '', link_whole: [sim_machine, sim_kernels], dependencies: gpu_dep)
 
 test(
   'sim',

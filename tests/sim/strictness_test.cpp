@@ -63,16 +63,17 @@ TEST_CASE("a copy past the end of a block is refused", "[sim]") {
 }
 
 TEST_CASE("the simulated FFT keeps only the vendors' promises", "[sim]") {
-  constexpr auto type = vendor::FftType::complex_to_real;
+  constexpr vendor::FftShape shape{
+      vendor::FftType::complex_to_real, false, 1, {4}, {3}, {4}, 3, 4, 1};
   ferry::Buffer<double> spectrum(6, FERRY_MEMORY_DEVICE);
   ferry::Buffer<double> signal(4, FERRY_MEMORY_DEVICE);
   size_t work_bytes = 0;
-  vendor::FftPlan plan = vendor::create_fft({type, 1, {4}, {3}, {4}, 3, 4, 1}, work_bytes);
+  vendor::FftPlan plan = vendor::create_fft(shape, work_bytes);
   ferry::Buffer<char> work(work_bytes, FERRY_MEMORY_DEVICE);
   const auto transform = [&](const std::vector<double> &values, double *output) {
     ferry::copy(values, spectrum);
     return failure_of([&] {
-      vendor::run_fft(plan, type, false, spectrum.data(), output, work.data(), nullptr);
+      vendor::run_fft(plan, shape, false, spectrum.data(), output, work.data(), nullptr);
       vendor::synchronize_stream(nullptr);
     });
   };

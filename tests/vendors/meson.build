@@ -19,11 +19,14 @@ if 'sim' in plugins
     hip_binding,
     name_prefix: '',
     objects: sim_machine.extract_objects('machine.cpp', 'memory.cpp', 'queue.cpp'),
+    link_whole: sim_kernels,
     dependencies: gpu_dep,
   )
   stand_ins += [hip_on_sim, shared_module('stand_in_roctx', 'stand_in_roctx.c')]
   subdir('rocm')
 endif
+
+test('cuFFT in a mock of the HPC SDK', find_program('hpc-sdk'), kwargs: test_settings)
 
 test(
   'vendors',

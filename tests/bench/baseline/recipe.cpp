@@ -56,10 +56,10 @@ struct Mirrored {
 class Fft {
  public:
   explicit Fft(const vendor::FftShape &shape)
-      : type_(shape.type), plan_(vendor::create_fft(shape, work_bytes_)), work_(work_bytes_) {}
+      : shape_(shape), plan_(vendor::create_fft(shape, work_bytes_)), work_(work_bytes_) {}
 
   void run(bool forward, const double *from, double *to) const {
-    vendor::run_fft(plan_.get(), type_, forward, from, to, work_.data(), nullptr);
+    vendor::run_fft(plan_.get(), shape_, forward, from, to, work_.data(), nullptr);
   }
 
  private:
@@ -69,7 +69,7 @@ class Fft {
     }
   };
 
-  FftType type_;
+  vendor::FftShape shape_;
   size_t work_bytes_ = 0;
   std::unique_ptr<void, Destroy> plan_;
   Block<char> work_;
@@ -132,6 +132,7 @@ class Recipe final : public Baseline {
   [[nodiscard]] vendor::FftShape shape(bool forward) const {
     const test::Dims &n = desc_.n;
     vendor::FftShape shape{.type = FftType::complex,
+                           .is_single = false,
                            .rank = 3,
                            .n = {n[2], n[1], n[0]},
                            .input_extents = {n[2], n[1], n[0]},

@@ -3,7 +3,7 @@ stand_in_hipfft = shared_library(
   'hipfft',
   'stand_in_hipfft.cpp',
   link_with: hip_on_sim,
-  dependencies: [gpu_headers_dep, fftw_dep],
+  dependencies: [gpu_headers_dep, fftw_dep, dependency('fftw3f')],
   override_options: quick_build,
   soversion: '0',
 )

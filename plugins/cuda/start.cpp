@@ -1,0 +1,11 @@
+// Starting kernels through the CUDA runtime.
+#include "cuda/check.hpp"
+
+namespace ferry::gpu::vendor {
+
+void start_kernel(const void *function, unsigned blocks, unsigned threads, void **arguments,
+                  Stream stream) {
+  FERRY_CUDA(cudaLaunchKernel, function, dim3(blocks), dim3(threads), arguments, 0, native(stream));
+}
+
+}  // namespace ferry::gpu::vendor
