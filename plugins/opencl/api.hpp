@@ -8,6 +8,7 @@
 #include <type_traits>
 
 #include "toolkit/entry.hpp"
+#include "toolkit/options.hpp"
 
 namespace ferry::opencl {
 
@@ -18,6 +19,18 @@ const ferry_services &services();
 template <class Body>
 ferry_status answer(const Body &body) noexcept {
   return toolkit::answer(services(), body);
+}
+
+// The type of an array's real numbers.
+enum class Precision { float32, float64 };
+
+template <class Desc>
+Precision precision_of(const Desc &desc) {
+  return toolkit::is_single(desc) ? Precision::float32 : Precision::float64;
+}
+
+constexpr size_t real_bytes(Precision precision) {
+  return precision == Precision::float32 ? sizeof(float) : sizeof(double);
 }
 
 inline void check(cl_int code, const std::string_view call) {

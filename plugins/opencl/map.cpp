@@ -23,7 +23,8 @@ Shared<cl_mem> upload(const int64_t *table, int64_t count) {
 class Map final : public toolkit::Transform {
  public:
   explicit Map(const ferry_map_desc &desc)
-      : cells_(desc.cells),
+      : precision_(precision_of(desc)),
+        cells_(desc.cells),
         count_(desc.count),
         weight_((desc.flags & FERRY_MAP_AVERAGE) != 0 ? 0.5 : 1),
         index_(upload(desc.index, desc.count)),
@@ -32,27 +33,25 @@ class Map final : public toolkit::Transform {
   void run(toolkit::Direction direction, const ferry_work &work) const override {
     check_reach(work.input);
     check_reach(work.output);
-    cl_command_queue queue = current_device().queue(work.stream);
-    const double *const from = toolkit::input_field<double>(work, 0, 2);
-    double *const to = toolkit::output_field<double>(work, 0, 2);
+    const Launcher launch(precision_, current_device().queue(work.stream));
     const cl_long from_distance = 2 * work.input_distance;
     const cl_long to_distance = 2 * work.output_distance;
     if (direction == toolkit::Direction::forward) {
       launch("gather", count_, work.count,
-             {index_.get(), mirror_.get(), from, from_distance, to, to_distance, work.scale},
-             queue);
+             {index_.get(), mirror_.get(), work.input, from_distance, work.output, to_distance,
+              work.scale});
       return;
     }
-    launch("clear", cells_, work.count, {to, to_distance}, queue);
+    launch("clear", cells_, work.count, {work.output, to_distance});
     for (cl_long to_mirrors = 0; to_mirrors < (mirror_ ? 2 : 1); ++to_mirrors) {
       launch("scatter", count_, work.count,
-             {index_.get(), mirror_.get(), from, from_distance, to, to_distance, work.scale,
-              weight_, to_mirrors},
-             queue);
+             {index_.get(), mirror_.get(), work.input, from_distance, work.output, to_distance,
+              work.scale, weight_, to_mirrors});
     }
   }
 
  private:
+  Precision precision_;
   int64_t cells_;
   int64_t count_;
   double weight_;

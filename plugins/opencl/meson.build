@@ -20,7 +20,7 @@ vkfft = static_library(
 plugins += {
   'opencl': shared_module(
     'ferry-opencl',
-    ['device.cpp', 'discovery.cpp', 'fft.cpp', 'kernels.cpp', 'map.cpp', 'memory.cpp', 'plan_cache.cpp', 'plugin.cpp', 'streams.cpp'],
+    ['device.cpp', 'discovery.cpp', 'fft.cpp', 'kernels.cpp', 'map.cpp', 'memory.cpp', 'plan_cache.cpp', 'plugin.cpp', 'pointwise.cpp', 'streams.cpp'],
     link_with: vkfft,
     dependencies: [gpu_headers_dep, opencl_dep],
     kwargs: plugin_options,

@@ -21,7 +21,7 @@ class CachedFft {
     return shape == shape_ && &device == &device_;
   }
 
-  void run(const double *input, double *output, cl_command_queue queue) {
+  void run(const void *input, void *output, cl_command_queue queue) {
     const std::lock_guard lock(mutex_);
     if (!fft_) {
       const auto &n = shape_.n;
@@ -67,7 +67,7 @@ std::shared_ptr<CachedFft> find(const FftShape &shape, Device &device) {
 
 }  // namespace
 
-void run_cached_fft(const FftShape &shape, const double *input, double *output,
+void run_cached_fft(const FftShape &shape, const void *input, void *output,
                     cl_command_queue queue) {
   find(shape, current_device())->run(input, output, queue);
 }

@@ -6,8 +6,7 @@
 namespace ferry::opencl {
 
 // As VkFft::run, on the current device.
-void run_cached_fft(const FftShape &shape, const double *input, double *output,
-                    cl_command_queue queue);
+void run_cached_fft(const FftShape &shape, const void *input, void *output, cl_command_queue queue);
 
 void drop_cached_ffts();
 

@@ -21,6 +21,11 @@ constexpr ferry_table own_table{.struct_size = sizeof(ferry_table),
                                 .pw = nullptr,
                                 .halves = nullptr};
 
+constexpr ferry_capabilities capabilities{.struct_size = sizeof(ferry_capabilities),
+                                          .options = FERRY_TAKES_SINGLE,
+                                          .operators = nullptr,
+                                          .pointwise = &pointwise_group};
+
 ferry_status probe(const ferry_services *services, int32_t *priority) {
   core_services = services;
   *priority = 0;
@@ -51,6 +56,6 @@ const ferry_plugin *ferry_plugin_entry() {
                                    .runtime_library = "libOpenCL.so.1",
                                    .probe = ferry::opencl::probe,
                                    .activate = ferry::opencl::activate,
-                                   .capabilities = nullptr};
+                                   .capabilities = [] { return &ferry::opencl::capabilities; }};
   return &plugin;
 }

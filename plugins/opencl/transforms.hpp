@@ -1,4 +1,4 @@
-// The transform groups. The core composes plane-wave transforms from these two.
+// The groups that compute. The core composes plane-wave transforms and operators from these three.
 #pragma once
 
 #include "opencl/api.hpp"
@@ -8,6 +8,7 @@ namespace ferry::opencl {
 
 extern const ferry_fft_group fft_group;
 extern const ferry_map_group map_group;
+extern const ferry_pointwise_group pointwise_group;
 
 template <class Group, class Plan>
 constexpr Group group_of() {

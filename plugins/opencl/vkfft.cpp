@@ -1,10 +1,12 @@
-// VkFFT is a header that calls OpenCL and the C library itself. Four of those calls are redirected:
+// VkFFT is a header that calls OpenCL and the C library itself. Five of those calls are redirected:
 //  - clSetKernelArg, so that it takes any pointer into shared virtual memory for a buffer object.
 //  - clBuildProgram and printf, so that a build's log goes into the error, and not to stdout.
+//  - clGetDeviceInfo, so that it plans for no more local memory than a GPU has.
 //  - setlocale, which would change every thread's locale. This thread's is changed instead.
 #include "opencl/vkfft.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cinttypes>
 #include <clocale>
 #include <cmath>
@@ -30,6 +32,21 @@ cl_int build_program(cl_program program, const cl_device_id *device, const char 
   return code;
 }
 
+// A CPU reports megabytes of local memory, and VkFFT would then give a very long line to one work
+// group. A CPU's driver keeps every value of a group on one thread's stack, which overflows.
+cl_ulong usable_local_bytes(cl_device_id device) {
+  const cl_ulong most = cl_ulong{64} << 10;
+  return std::min(most,
+                  ferry::opencl::info<cl_ulong>(clGetDeviceInfo, device, CL_DEVICE_LOCAL_MEM_SIZE));
+}
+
+cl_int describe_device(cl_device_id device, cl_device_info what, size_t bytes, void *value,
+                       size_t *written) {
+  if (what != CL_DEVICE_LOCAL_MEM_SIZE) return clGetDeviceInfo(device, what, bytes, value, written);
+  *static_cast<cl_ulong *>(value) = usable_local_bytes(device);
+  return CL_SUCCESS;
+}
+
 template <class... Args>
 char *ignore(Args...) {
   return nullptr;
@@ -39,6 +56,7 @@ char *ignore(Args...) {
 
 #define clSetKernelArg set_argument
 #define clBuildProgram(program, count, device, options, ...) build_program(program, device, options)
+#define clGetDeviceInfo describe_device
 #undef printf
 #define printf ignore
 #define setlocale ignore
@@ -70,6 +88,19 @@ void check_result(VkFFTResult result, const FftShape &shape) {
 
 }  // namespace
 
+void check_supported(cl_device_id device, const FftShape &shape) {
+  // VkFFT does an odd real line only in local memory, where Bluestein may pad it fourfold.
+  const uint64_t in_local_memory =
+      std::bit_floor(usable_local_bytes(device)) / (2 * real_bytes(shape.precision));
+  if (shape.real && shape.n[0] % 2 == 1 && shape.n[0] > in_local_memory / 4) {
+    throw Failure(FERRY_UNSUPPORTED, "VkFFT has no real transform of so long an odd length");
+  }
+  // VkFFT splits a line into at most three passes, and would say so only at the first run.
+  if (std::ranges::max(shape.n) > uint64_t{1} << 23) {
+    throw Failure(FERRY_UNSUPPORTED, "VkFFT is not given an axis of more than 2^23 points");
+  }
+}
+
 // The application keeps pointers to the rest.
 struct VkFft::State {
   cl_context context;
@@ -84,8 +115,9 @@ VkFft::VkFft(cl_context context, cl_device_id device, const FftShape &shape)
     : state_(new State{.context = context, .device = device, .shape = shape}) {
   const auto &n = shape.n;
   const uint64_t lines = n[1] * n[2] * shape.batch;
-  state_->signal_bytes = n[0] * lines * (shape.real ? 8 : 16);
-  state_->spectrum_bytes = (shape.real ? (n[0] / 2) + 1 : n[0]) * lines * 16;
+  state_->signal_bytes = n[0] * lines * (shape.real ? 1 : 2) * real_bytes(shape.precision);
+  state_->spectrum_bytes =
+      (shape.real ? (n[0] / 2) + 1 : n[0]) * lines * 2 * real_bytes(shape.precision);
 
   VkFFTConfiguration configuration{};
   configuration.context = &state_->context;
@@ -93,7 +125,7 @@ VkFft::VkFft(cl_context context, cl_device_id device, const FftShape &shape)
   configuration.FFTdim = 3 - std::ranges::count(n, 1);
   std::ranges::copy(n, configuration.size);
   configuration.numberBatches = shape.batch;
-  configuration.doublePrecision = 1;
+  configuration.doublePrecision = shape.precision == Precision::float64;
   configuration.useLUT = 1;
   configuration.performR2C = shape.real;
   // Two real lines share a complex transform. Were they two fields, a NaN would pass between them.
@@ -113,9 +145,9 @@ VkFft::~VkFft() {
 }
 
 // A real transform's "input buffer" is its signal, in both directions.
-void VkFft::run(const double *input, double *output, cl_command_queue queue) {
+void VkFft::run(const void *input, void *output, cl_command_queue queue) {
   const bool forward = state_->shape.direction == toolkit::Direction::forward;
-  shared_arrays = {reinterpret_cast<cl_mem>(const_cast<double *>(input)),
+  shared_arrays = {reinterpret_cast<cl_mem>(const_cast<void *>(input)),
                    reinterpret_cast<cl_mem>(output)};
   if (state_->shape.real && !forward) std::swap(shared_arrays[0], shared_arrays[1]);
   VkFFTLaunchParams launch{};

@@ -12,10 +12,15 @@ struct FftShape {
   std::array<uint64_t, 3> n;  // axis 0 is the fastest; those of one point come last
   uint64_t batch;
   bool real;
+  Precision precision;
   toolkit::Direction direction;
 
   bool operator==(const FftShape &) const = default;
 };
+
+// Throws FERRY_UNSUPPORTED for a shape that VkFFT cannot do on this device. The batch and the
+// direction do not matter.
+void check_supported(cl_device_id device, const FftShape &shape);
 
 class VkFft {
  public:
@@ -25,9 +30,9 @@ class VkFft {
   VkFft(const VkFft &) = delete;
   VkFft &operator=(const VkFft &) = delete;
 
-  // The arrays are apart, and aligned to 16 bytes. Complex-to-real input is Hermitian, and is
-  // destroyed. A transform may own a work area, so it runs on one queue at a time.
-  void run(const double *input, double *output, cl_command_queue queue);
+  // The arrays are apart, and aligned as a whole complex value. Complex-to-real input is Hermitian,
+  // and is destroyed. A transform may own a work area, so it runs on one queue at a time.
+  void run(const void *input, void *output, cl_command_queue queue);
 
  private:
   struct State;

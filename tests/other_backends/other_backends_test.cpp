@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "support/catch.hpp"
+#include "support/skip.hpp"
 
 using namespace ferry::test;
 
@@ -32,13 +33,33 @@ Outcome spoilt(const std::string &what, const std::string &program = "tests/load
   return run({built(program)}, on_opencl({{"LD_PRELOAD", preload}, {"SPOIL", what}}));
 }
 
+Environment with_count(const std::string &backend) {
+  const std::string folders =
+      built("core/ferry").string() + ':' + built("examples/plugin").string();
+  return {{"FERRY_BACKEND", backend}, {"FERRY_PLUGIN_PATH", folders}};
+}
+
+void skip_without(const std::string &plugin) {
+  if (std::filesystem::exists(built("core/ferry/ferry-" + plugin + ".so"))) return;
+  skip_test(("the " + plugin + " plugin was not built").c_str());
+}
+
+void skip_without_openacc() {
+  skip_without("openacc");
+#ifndef FERRY_RUNS_OPENACC
+  skip_test("the compiler has no OpenACC runtime");
+#endif
+}
+
 }  // namespace
 
 TEST_CASE("hartree runs on OpenCL", "[opencl]") {
+  skip_without("opencl");
   require_host_energy(on_opencl());
 }
 
 TEST_CASE("with no OpenCL platform, opencl is an error and auto is silent", "[opencl]") {
+  skip_without("opencl");
   const TemporaryFolder empty;
   Environment settings = on_opencl({{"OCL_ICD_VENDORS", empty.path()}});
   require_words(client(settings).output, {"error=4", "no OpenCL platform is installed"});
@@ -48,40 +69,45 @@ TEST_CASE("with no OpenCL platform, opencl is an error and auto is silent", "[op
 }
 
 TEST_CASE("an OpenCL device is rejected with what it lacks", "[opencl]") {
+  skip_without("opencl");
   require_words(spoilt("double").output, {"error=4", "lacks double precision"});
   require_words(spoilt("svm").output, {"error=4", "lacks shared virtual memory"});
 }
 
 TEST_CASE("a failed OpenCL build reports its log", "[opencl]") {
+  skip_without("opencl");
   for (const char *program : {"tests/loader/client", "examples/hartree"}) {
     require_words(spoilt("build", program).output, {"did not build: ", "an_unknown_name"});
   }
 }
 
 TEST_CASE("hartree runs on OpenACC, whose runtime ferry-info names", "[openacc]") {
+  skip_without_openacc();
   require_host_energy(on_backend("openacc"));
   require_words(run({built("core/info/ferry-info")}, on_backend("openacc")).output,
                 {"the OpenACC runtime is ", "libgomp"});
 }
 
 TEST_CASE("memory passes to and from OpenACC", "[openacc]") {
+  skip_without_openacc();
   CHECK(number_after(run({built("examples/openacc")}, on_backend("openacc")), "Mean: ") == 255.5);
 }
 
-TEST_CASE("OpenACC's host memory is refused on top of a device", "[openacc]") {
-  if (backends_without_hardware().size() == 1) return;
+TEST_CASE("OpenACC's host memory is refused on top of a device", "[sim+openacc]") {
+  skip_without("sim");
+  skip_without_openacc();
   require_words(client(on_backend("sim+openacc")).output,
                 {"error=4", "allocates on the host", "not device memory to sim"});
 }
 
-TEST_CASE("the example plugin counts the bytes copied", "[count]") {
-  const std::string folders =
-      built("core/ferry").string() + ':' + built("examples/plugin").string();
-  require_host_energy({{"FERRY_BACKEND", "count"}, {"FERRY_PLUGIN_PATH", folders}});
-  if (backends_without_hardware().size() == 1) return;
+TEST_CASE("the example plugin runs on the host", "[count]") {
+  require_host_energy(with_count("count"));
+}
+
+TEST_CASE("the example plugin counts the bytes copied", "[sim+count]") {
+  skip_without("sim");
   // The real grid goes up, and a complex coefficient for each point comes down.
-  const Outcome outcome =
-      require_host_energy({{"FERRY_BACKEND", "sim+count"}, {"FERRY_PLUGIN_PATH", folders}});
+  const Outcome outcome = require_host_energy(with_count("sim+count"));
   CHECK(number_after(outcome, "Bytes copied: ") == 8 * 36 * 36 * 36);
   CHECK(number_after(outcome, "to the device, ") == 16 * 36 * 36 * 36);
 }
