@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -15,18 +16,38 @@ namespace {
 
 constexpr size_t huge_page = size_t{2} << 20;
 
-// Transforms stride across their arrays, and would miss the TLB on most steps with small pages.
-ferry_status allocate(void * /*context*/, size_t bytes, ferry_memtype /*type*/, void **block) {
-  const bool huge = bytes >= huge_page;
-  if (posix_memalign(block, huge ? huge_page : 256, bytes) != 0) {
-    return services().fail(FERRY_OUT_OF_MEMORY, "the system refused the allocation");
-  }
-  if (huge) madvise(*block, bytes, MADV_HUGEPAGE);
-  return FERRY_SUCCESS;
+// A large block is a mapping of its own, because the C library would keep its pages once it is
+// freed. It gets huge pages: transforms stride across their arrays, and would miss the TLB on most
+// steps with small ones.
+void *map_large_block(size_t bytes) {
+  if (bytes > PTRDIFF_MAX) return nullptr;
+  const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
+  const size_t length = (bytes + page - 1) / page * page;
+  void *const mapping =
+      mmap(nullptr, length + huge_page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapping == MAP_FAILED) return nullptr;
+  const size_t before = -reinterpret_cast<uintptr_t>(mapping) % huge_page;
+  std::byte *const block = static_cast<std::byte *>(mapping) + before;
+  if (before > 0) munmap(mapping, before);
+  munmap(block + length, huge_page - before);
+  madvise(block, length, MADV_HUGEPAGE);
+  return block;
 }
 
-ferry_status release(void * /*context*/, void *block, size_t /*bytes*/, ferry_memtype /*type*/) {
-  std::free(block);
+ferry_status allocate(void * /*context*/, size_t bytes, ferry_memtype /*type*/, void **block) {
+  *block = bytes >= huge_page ? map_large_block(bytes) : nullptr;
+  const bool has_block =
+      bytes >= huge_page ? *block != nullptr : posix_memalign(block, 256, bytes) == 0;
+  if (has_block) return FERRY_SUCCESS;
+  return services().fail(FERRY_OUT_OF_MEMORY, "the system refused the allocation");
+}
+
+ferry_status release(void * /*context*/, void *block, size_t bytes, ferry_memtype /*type*/) {
+  if (bytes >= huge_page) {
+    munmap(block, bytes);
+  } else {
+    std::free(block);
+  }
   return FERRY_SUCCESS;
 }
 

@@ -74,17 +74,19 @@ inline void Ledger::make_idle(Block &block, Evicted &evicted) {
   block.requested = 0;
   block.live = false;
   block.arena->idle[block.size_class].push(&block);
-  idle_by_age_.push(&block);
+  block.arena->idle_by_age.push(&block);
+  block.idle_since = ++idle_clock_;
   idle_bytes_ += block.bytes;
   expose(allocation_of(block), 0);
+  if (idle_bytes_ <= idle_limit_) return;
   // A block that can never be kept does not push the others out.
   if (block.bytes > idle_limit_) evict(block, evicted);
-  while (idle_bytes_ > idle_limit_) evict(*idle_by_age_.oldest(), evicted);
+  evict_down_to(idle_limit_, evicted);
 }
 
 inline void Ledger::leave_idle(Block &block) {
   block.arena->idle[block.size_class].erase(&block);
-  idle_by_age_.erase(&block);
+  block.arena->idle_by_age.erase(&block);
   idle_bytes_ -= block.bytes;
 }
 
@@ -96,6 +98,28 @@ void Ledger::evict(Block &block, Evicted &evicted) {
   stats_[block.arena->type].held -= block.bytes;
   latest_ = nullptr;
   blocks_.erase(evicted.back().address);
+}
+
+// Oldest first, from all arenas.
+void Ledger::evict_down_to(size_t idle_bytes, Evicted &evicted) {
+  while (idle_bytes_ > idle_bytes) {
+    Block *oldest = nullptr;
+    for (const std::unique_ptr<Arena> &arena : arenas_) {
+      Block *const block = arena ? arena->idle_by_age.oldest() : nullptr;
+      if (block != nullptr && (oldest == nullptr || block->idle_since < oldest->idle_since)) {
+        oldest = block;
+      }
+    }
+    if (oldest == nullptr) return;
+    evict(*oldest, evicted);
+  }
+}
+
+// Evicts until the arena, with `new_bytes` more, holds at most 1.5 times `peak`.
+void Ledger::keep_bound(Arena &arena, size_t new_bytes, size_t peak, Evicted &evicted) {
+  while (arena.idle_by_age.oldest() != nullptr && arena.held + new_bytes > peak + (peak / 2)) {
+    evict(*arena.idle_by_age.oldest(), evicted);
+  }
 }
 
 void *Ledger::take(const Request &request, Evicted &evicted) {
@@ -117,16 +141,11 @@ void *Ledger::take(const Request &request, Evicted &evicted) {
     return fit->address;
   }
   const size_t peak = std::max(arena.peak_requested, arena.requested + request.bytes);
-  Block *block = idle_by_age_.oldest();
-  while (block != nullptr && arena.held + class_bytes(least) > peak + (peak / 2)) {
-    Block *next = block->in_age.newer;
-    if (block->arena == &arena) evict(*block, evicted);
-    block = next;
-  }
+  keep_bound(arena, class_bytes(least), peak, evicted);
   return nullptr;
 }
 
-void Ledger::add(void *address, const Request &request) {
+void Ledger::add(void *address, const Request &request, Evicted &evicted) {
   const std::lock_guard guard(lock_);
   Block &block = blocks_[address];
   block.address = address;
@@ -137,6 +156,7 @@ void Ledger::add(void *address, const Request &request) {
   stats_[request.type].held += block.bytes;
   ++stats_[request.type].allocations;
   hand_out(block, request.bytes);
+  keep_bound(*block.arena, 0, block.arena->peak_requested, evicted);
 }
 
 Allocation Ledger::find(void *address) {
@@ -149,11 +169,9 @@ void Ledger::free(void *address, Evicted &evicted) {
   make_idle(live_block(address), evicted);
 }
 
-Allocation Ledger::make_pending(void *address) {
+void Ledger::make_pending(void *address) {
   const std::lock_guard guard(lock_);
-  Block &block = live_block(address);
-  block.live = false;
-  return allocation_of(block);
+  live_block(address).live = false;
 }
 
 void Ledger::finish(void *address, Evicted &evicted) {
@@ -170,7 +188,7 @@ void Ledger::revive(void *address, size_t bytes) {
 
 void Ledger::evict_all(Evicted &evicted) {
   const std::lock_guard guard(lock_);
-  while (Block *block = idle_by_age_.oldest()) evict(*block, evicted);
+  evict_down_to(0, evicted);
 }
 
 ferry_pool_stats Ledger::stats(ferry_memtype type) {

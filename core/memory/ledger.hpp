@@ -42,12 +42,14 @@ class Ledger {
 
   // An idle block, now live. Or null, after making room for a new one.
   void *take(const Request &request, Evicted &evicted);
-  void add(void *address, const Request &request);
+
+  // Makes room again, since other threads may have added blocks after `take` did.
+  void add(void *address, const Request &request, Evicted &evicted);
 
   // These three refuse an address that is not live.
   [[nodiscard]] Allocation find(void *address);
   void free(void *address, Evicted &evicted);
-  Allocation make_pending(void *address);
+  void make_pending(void *address);
 
   // A pending block becomes idle, or live again.
   void finish(void *address, Evicted &evicted);
@@ -66,7 +68,8 @@ class Ledger {
     void *address = nullptr;
     size_t size_class = 0;
     size_t bytes = 0;
-    size_t requested = 0;  // counted as in use until the block is idle
+    size_t requested = 0;     // counted as in use until the block is idle
+    uint64_t idle_since = 0;  // by the count of blocks that have become idle
     Arena *arena = nullptr;
     bool live = true;
     Links<Block> in_bin;
@@ -80,6 +83,7 @@ class Ledger {
     size_t requested = 0;
     size_t peak_requested = 0;
     std::array<Chain<Block, &Block::in_bin>, size_classes> idle;
+    Chain<Block, &Block::in_age> idle_by_age;
   };
 
   static Allocation allocation_of(const Block &block);
@@ -89,6 +93,8 @@ class Ledger {
   void make_idle(Block &block, Evicted &evicted);
   void leave_idle(Block &block);
   void evict(Block &block, Evicted &evicted);
+  void evict_down_to(size_t idle_bytes, Evicted &evicted);
+  void keep_bound(Arena &arena, size_t new_bytes, size_t peak, Evicted &evicted);
 
   BriefLock lock_;
   size_t idle_limit_;
@@ -96,7 +102,7 @@ class Ledger {
   std::unordered_map<void *, Block> blocks_;
   Block *latest_ = nullptr;  // handed out last, and so the likeliest to be freed next
   std::vector<std::unique_ptr<Arena>> arenas_;
-  Chain<Block, &Block::in_age> idle_by_age_;
+  uint64_t idle_clock_ = 0;
   std::array<ferry_pool_stats, 4> stats_{};  // by type
 };
 

@@ -1,9 +1,13 @@
-// Blocks that were freed on a stream, until its work from before the free is complete.
+// Blocks that were freed on a stream, until its work from before the free is complete. No
+// call takes longer for the number of blocks that are waiting, only for the number of their
+// streams.
 #pragma once
 
 #include <atomic>
 #include <list>
+#include <map>
 #include <mutex>
+#include <tuple>
 
 #include "memory/ledger.hpp"
 #include "runtime/stream.hpp"
@@ -24,7 +28,7 @@ class PendingBlocks {
   // Makes the finished ones idle.
   void collect(Evicted &evicted);
 
-  // These wait with no lock held. The second waits for the oldest block that fits, if several do: a
+  // These wait with no lock held. The second waits for an old block that fits, if several do: a
   // loop that allocates and frees on a busy stream would otherwise fill the device.
   void wait_for_all();
   void wait_if_far_ahead(const Request &request);
@@ -35,19 +39,34 @@ class PendingBlocks {
   std::mutex &mutex() { return mutex_; }
 
  private:
+  struct Pending;
+  using Size = std::tuple<ferry_memtype, int32_t, size_t>;  // the kind, the device and the bytes
+  using BySize = std::multimap<Size, std::list<Pending>::iterator>;
+
   struct Pending {
-    Allocation block;
-    ferry_stream stream;
+    void *address = nullptr;
+    uint64_t turn = 0;  // among all frees
     std::shared_ptr<Event> event;
+    BySize::iterator in_sizes;
   };
 
-  // Of the blocks that fit `request`, or of all if it is null. Oldest first.
-  std::vector<std::shared_ptr<Event>> events(const Request *request);
+  // The blocks of one stream.
+  struct Queue {
+    // The range of `by_size` that can serve the request: smallest first, then oldest first.
+    [[nodiscard]] std::pair<BySize::iterator, BySize::iterator> fitting(const Request &request);
+    void erase(std::list<Pending>::iterator pending);
+
+    std::list<Pending> in_order;
+    BySize by_size;
+  };
+
+  using Queues = std::map<std::pair<void *, int32_t>, Queue>;  // by stream and device
 
   Ledger &ledger_;
   std::mutex mutex_;  // taken before the ledger's lock
-  std::list<Pending> blocks_;
+  Queues queues_;
   std::list<Pending> abandoned_;
+  uint64_t turns_ = 0;
   std::atomic<bool> is_empty_{true};
 };
 

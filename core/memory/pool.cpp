@@ -1,5 +1,6 @@
 #include "memory/pool.hpp"
 
+#include <malloc.h>
 #include <pthread.h>
 
 #include <mutex>
@@ -102,7 +103,8 @@ void *allocate_from_backend(const Request &request) {
       void *address = nullptr;
       invoke(runtime().table.allocation, &ferry_allocation_group::allocate,
              class_bytes(size_class(request.bytes)), request.type, &address);
-      the_pool().ledger.add(address, request);
+      Returns returns;
+      the_pool().ledger.add(address, request, returns);
       return address;
     } catch (const Error &error) {
       if (error.status() != FERRY_OUT_OF_MEMORY) throw;
@@ -218,8 +220,12 @@ void trim() {
   for (const Reclaimer &reclaimer : all) reclaimer.reclaim(reclaimer.context);
   the_pool().pending.wait_for_all();
   collect_finished();
-  Returns returns;
-  the_pool().ledger.evict_all(returns);
+  {
+    Returns returns;
+    the_pool().ledger.evict_all(returns);
+  }
+  // Small host blocks came from the C library, which keeps their pages until it is asked.
+  malloc_trim(0);
 }
 
 ferry_pool_stats stats(ferry_memtype type) {

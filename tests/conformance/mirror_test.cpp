@@ -43,14 +43,17 @@ TEST_CASE("any range of a mirror goes up and down", "[mirror]") {
   std::iota(mirror.host().begin(), mirror.host().end(), 1);
   mirror.upload();
   CHECK(contents(mirror.device()) == std::vector{1, 2, 3, 4, 5, 6});
-  if (is_one_block(mirror)) return;
   std::ranges::fill(mirror.host(), 0);
   mirror.upload(1, 2, stream);
   mirror.download(2, 3, stream);
   mirror.download(6, 0, stream);
   stream.synchronize();
-  CHECK(contents(mirror.device()) == std::vector{1, 0, 0, 4, 5, 6});
-  CHECK(contents(mirror.host()) == std::vector{0, 0, 0, 4, 5, 0});
+  // In one block, the fill has cleared both sides, and the copies must change nothing.
+  const std::vector<int> cleared(6);
+  CHECK(contents(mirror.device()) ==
+        (is_one_block(mirror) ? cleared : std::vector{1, 0, 0, 4, 5, 6}));
+  CHECK(contents(mirror.host()) ==
+        (is_one_block(mirror) ? cleared : std::vector{0, 0, 0, 4, 5, 0}));
 }
 
 TEST_CASE("resizing a mirror keeps its contents, and its storage within the capacity", "[mirror]") {

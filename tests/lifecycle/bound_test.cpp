@@ -1,8 +1,10 @@
 // How much the pool holds. Its bound follows the process's peak, so each case has a process.
+#include <barrier>
 #include <cmath>
 #include <ferry/ferry.hpp>
 #include <optional>
 #include <random>
+#include <thread>
 
 #include "support/catch.hpp"
 
@@ -66,6 +68,32 @@ TEST_CASE("random sizes in many blocks", "[.]") {
       24, [](int, auto &random) { return size_at(std::generate_canonical<double, 53>(random)); });
 }
 
+// Threads that all miss at one moment each see room for their own block.
+TEST_CASE("threads that miss together", "[.]") {
+  constexpr int threads = 8;
+  double worst = 0;
+  const auto measure = [&]() noexcept {
+    const ferry_pool_stats stats = pool_stats(type);
+    if (stats.peak > 0)
+      worst = std::max(worst, static_cast<double>(stats.held) / static_cast<double>(stats.peak));
+  };
+  std::barrier gate(threads, measure);
+  {
+    std::vector<std::jthread> team(threads);
+    for (int t = 0; t < threads; ++t) {
+      team[t] = std::jthread([&, t] {
+        std::mt19937_64 random(t);
+        for (int round = 0; round < 20; ++round) {
+          std::ignore = ferry::Buffer<char>((16 + (random() % 48)) * mib, type);
+          gate.arrive_and_wait();
+        }
+      });
+    }
+  }
+  CHECK(worst >= 1);
+  CHECK(worst <= 1.5);
+}
+
 TEST_CASE("a repeated cycle", "[.]") {
   const auto cycle = [] {
     const ferry::Buffer<char> held(5000, type);
@@ -88,10 +116,23 @@ TEST_CASE("a limit of 3 MiB", "[.]") {
   CHECK(pool_stats(type).held <= 3 * mib);
 }
 
+TEST_CASE("a limit of 3 MiB over all kinds", "[.]") {
+  for (const ferry_memtype kind :
+       {FERRY_MEMORY_DEVICE, FERRY_MEMORY_UNIFIED, FERRY_MEMORY_HOST, FERRY_MEMORY_PINNED}) {
+    std::ignore = ferry::Buffer<char>(mib, kind);
+  }
+  CHECK(pool_stats(FERRY_MEMORY_DEVICE).held == 0);
+  CHECK(pool_stats(FERRY_MEMORY_HOST).held == mib);
+}
+
 TEST_CASE("a limit of 0", "[.]") {
   for (int round = 0; round < 3; ++round) std::ignore = ferry::Buffer<char>(1, type);
   CHECK(pool_stats(type).held == 0);
   CHECK(pool_stats(type).allocations == 3);
+}
+
+TEST_CASE("the pool keeps its bound on threads", "[pool]") {
+  for (int trial = 0; trial < 20; ++trial) require_clean(run_hidden("threads that miss together"));
 }
 
 TEST_CASE("the pool keeps its bounds", "[pool]") {
@@ -103,6 +144,7 @@ TEST_CASE("the pool keeps its bounds", "[pool]") {
   for (const char *limit : {"3M", "3mb", "3 MiB", "3145728", "3072 k"}) {
     require_clean(run_hidden("a limit of 3 MiB", {{"FERRY_POOL_LIMIT", limit}}));
   }
+  require_clean(run_hidden("a limit of 3 MiB over all kinds", {{"FERRY_POOL_LIMIT", "3M"}}));
   require_clean(run_hidden("a limit of 0", {{"FERRY_POOL_LIMIT", "0"}}));
 }
 
