@@ -13,8 +13,8 @@ using namespace toolkit;
 
 constexpr int32_t most_threads = 4096;
 
-// The first of these that is set. MPI's own come first: ranks that mpirun starts inside a Slurm job
-// all inherit one set of Slurm's.
+// The first of these that is set. MPI's own come first and Slurm's last: ranks that mpirun or Flux
+// starts inside a Slurm job all inherit one set of Slurm's.
 int32_t read_rank(std::initializer_list<const char *> names) {
   for (const char *name : names) {
     const std::optional<int32_t> rank = to_integer(variable(name));
@@ -25,8 +25,9 @@ int32_t read_rank(std::initializer_list<const char *> names) {
 
 std::string read_trace_path() {
   std::string path(variable("FERRY_TRACE"));
-  const int32_t rank = read_rank({"OMPI_COMM_WORLD_RANK", "MV2_COMM_WORLD_RANK", "PMI_RANK",
-                                  "PALS_RANKID", "PMIX_RANK", "SLURM_PROCID"});
+  const int32_t rank =
+      read_rank({"OMPI_COMM_WORLD_RANK", "MV2_COMM_WORLD_RANK", "PMI_RANK", "PALS_RANKID",
+                 "PMIX_RANK", "FLUX_TASK_RANK", "JSM_NAMESPACE_RANK", "SLURM_PROCID"});
   if (!path.empty() && rank > 0 && path.find("%r") == std::string::npos) path += ".%r";
   for (size_t at = path.find("%r"); at != std::string::npos; at = path.find("%r", at)) {
     path.replace(at, 2, std::to_string(rank));
@@ -56,9 +57,9 @@ Settings read_settings() {
   if (const auto level = read_choice("FERRY_LOG", log_levels)) {
     settings.log_level = static_cast<int32_t>(*level);
   }
-  settings.local_rank =
-      read_rank({"OMPI_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
-                 "PALS_LOCAL_RANKID", "PMI_LOCAL_RANK", "SLURM_LOCALID"});
+  settings.local_rank = read_rank({"OMPI_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_RANK",
+                                   "MPI_LOCALRANKID", "PALS_LOCAL_RANKID", "FLUX_TASK_LOCAL_ID",
+                                   "JSM_NAMESPACE_LOCAL_RANK", "PMI_LOCAL_RANK", "SLURM_LOCALID"});
   return settings;
 }
 

@@ -2,12 +2,16 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
+#include <filesystem>
 #include <iterator>
+#include <utility>
 
 #include "runtime/error.hpp"
 #include "runtime/log.hpp"
@@ -40,36 +44,64 @@ bool write_at(int file, std::string_view text, size_t offset) {
   return true;
 }
 
-}  // namespace
-
-Trace::Trace(int file, std::string path, size_t limit)
-    : file_(file), path_(std::move(path)), limit_(limit), process_(getpid()) {
-  buffer_ = fmt::format(R"({{"traceEvents":[
-{{"ph":"M","pid":{},"name":"process_name","args":{{"name":"ferry"}}}})",
-                        process_);
+// Opens the file, empty and for this process alone. Otherwise it gives -1 and sets errno, to
+// EWOULDBLOCK if the file may be another process's.
+int claim(const std::string &path) {
+  const int file = ::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666);
+  struct stat facts{};
+  if (file < 0 || fstat(file, &facts) != 0 || !S_ISREG(facts.st_mode)) return file;
+  // Some parallel file systems have no locks. There, only an empty file is known to be free.
+  const bool is_free =
+      flock(file, LOCK_EX | LOCK_NB) == 0 || (errno != EWOULDBLOCK && facts.st_size == 0);
+  if (is_free && ftruncate(file, 0) == 0) return file;
+  const int cause = is_free ? errno : EWOULDBLOCK;
+  close(file);
+  errno = cause;
+  return -1;
 }
 
+}  // namespace
+
+Trace::Trace(std::string path, size_t limit)
+    : path_(std::move(path)), limit_(limit), process_(getpid()) {}
+
 Trace *Trace::open(const std::string &path, size_t limit) {
-  const int file =
-      ::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NONBLOCK, 0666);
-  if (file < 0) {
-    warn_unwritable(path, std::strerror(errno));
-    return nullptr;
-  }
-  the_trace = new Trace(file, path, limit);
-  the_trace->flush();
+  // The program may change its folder before the first range.
+  std::error_code no_folder;
+  const std::string whole_path = std::filesystem::absolute(path, no_folder);
+  the_trace = new Trace(no_folder ? path : whole_path, limit);
   std::atexit([] {
     const std::lock_guard lock(the_trace->mutex_);
     the_trace->exiting_ = true;
     guarded("FERRY_TRACE", [] { the_trace->write(); });
   });
-  // The file is the parent's.
+  // The file is the parent's, and its lock must end with the parent.
   pthread_atfork([] { the_trace->mutex_.lock(); }, [] { the_trace->mutex_.unlock(); },
                  [] {
                    the_trace->stopped_ = true;
+                   if (the_trace->file_ >= 0) close(std::exchange(the_trace->file_, -1));
                    the_trace->mutex_.unlock();
                  });
   return the_trace;
+}
+
+void Trace::begin() {
+  file_ = claim(path_);
+  if (file_ < 0 && errno == EWOULDBLOCK) {
+    const std::string taken = std::exchange(path_, fmt::format("{}.pid{}", path_, process_));
+    log(FERRY_LOG_WARN,
+        "FERRY_TRACE: another process may be writing {:?}, so this one writes {:?}.", taken, path_);
+    file_ = claim(path_);
+  }
+  if (file_ < 0) {
+    stopped_ = true;
+    warn_unwritable(path_, std::strerror(errno));
+    return;
+  }
+  buffer_ = fmt::format(R"({{"traceEvents":[
+{{"ph":"M","pid":{},"name":"process_name","args":{{"name":"ferry"}}}})",
+                        process_);
+  write();
 }
 
 void Trace::append(const char *phase, const char *name) {
@@ -89,8 +121,10 @@ void Trace::append(const char *phase, const char *name) {
 void Trace::record(const char *name) noexcept {
   const std::lock_guard lock(mutex_);
   if (stopped_) return;
-  const size_t before = buffer_.size();
   const ferry_status status = guarded("FERRY_TRACE", [&] {
+    if (file_ < 0) begin();
+    if (stopped_) return;
+    const size_t before = buffer_.size();
     append(name != nullptr ? "B" : "E", name);
     if (written_ + buffer_.size() + last_event_bytes <= limit_) {
       if (exiting_ || buffer_.size() >= buffer_bytes) write();

@@ -1,5 +1,8 @@
 // FERRY_TRACE: ranges as Chrome trace events. Each write ends with the closing brackets, and the
 // next overwrites them, so the file is valid JSON whenever the process ends.
+//
+// The file is left alone until the first range, and is locked from then on. So a process that only
+// asks questions replaces no trace, and no process writes to a trace that another is writing.
 #pragma once
 
 #include <chrono>
@@ -10,8 +13,8 @@ namespace ferry::core {
 
 class Trace {
  public:
-  // Null, after a warning, if the file cannot be written. The trace lasts as long as the process,
-  // and there is at most one.
+  // The trace lasts as long as the process, and there is at most one. If the file cannot be
+  // written, the first range gives a warning, and the trace stops.
   static Trace *open(const std::string &path, size_t limit);
 
   // A null name ends the thread's innermost range.
@@ -19,13 +22,14 @@ class Trace {
   void flush() noexcept;
 
  private:
-  Trace(int file, std::string path, size_t limit);
+  Trace(std::string path, size_t limit);
 
+  void begin();
   void append(const char *phase, const char *name);
   void write();
 
   std::mutex mutex_;
-  int file_;
+  int file_ = -1;  // until the first range
   std::string path_;
   size_t limit_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();

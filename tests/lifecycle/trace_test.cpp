@@ -67,6 +67,33 @@ TEST_CASE("unmatched pops", "[.]") {
   require_success(ferry_finalize());
 }
 
+TEST_CASE("a job that starts other programs", "[.]") {
+  const Environment same_trace{{"FERRY_TRACE", std::getenv("FERRY_TRACE")}};
+  for (int i = 0; i < 2000; ++i) const ferry::Range range("step");
+  require_clean(run({built("core/info/ferry-info")}, same_trace));
+  require_words(require_clean(run_hidden("unmatched pops", same_trace)).output,
+                {"another process may be writing", ".pid"});
+  const ferry::Range range("last");
+}
+
+TEST_CASE("no second process damages a trace", "[trace]") {
+  const TemporaryFolder folder;
+  const std::string file = folder.path() / "trace.json";
+  const Environment settings{{"FERRY_TRACE", file}};
+  require_clean(run_hidden("a job that starts other programs", settings));
+  require_clean(run({built("core/info/ferry-info")}, settings));
+  CHECK(query_json(file, count_of("B")) == "2001");
+  std::vector<std::string> others;
+  for (const auto &entry : std::filesystem::directory_iterator(folder.path())) {
+    if (entry.path() != file) others.push_back(query_json(entry.path(), names));
+  }
+  CHECK(others == std::vector<std::string>{"['(null)']"});
+
+  // The next run of the job does replace it.
+  require_clean(run_hidden("unmatched pops", settings));
+  CHECK(query_json(file, names) == "['(null)']");
+}
+
 TEST_CASE("a trace keeps any name as text, and is whole at exit", "[trace]") {
   for (const std::string &backend : backends_without_hardware()) {
     const TemporaryFolder folder;
@@ -115,6 +142,8 @@ TEST_CASE("each rank has a trace of its own", "[trace]") {
   traces_to("a.json", {{"SLURM_PROCID", "0"}}, "a.json");
   traces_to("a.json", {{"SLURM_PROCID", "0"}, {"OMPI_COMM_WORLD_RANK", "12"}}, "a.json.12");
   traces_to("b-%r-%d.json", {{"PMI_RANK", "3"}}, "b-3-%d.json");
+  traces_to("a.json", {{"SLURM_PROCID", "0"}, {"FLUX_TASK_RANK", "5"}}, "a.json.5");
+  traces_to("a.json", {{"JSM_NAMESPACE_RANK", "6"}}, "a.json.6");
   traces_to("c-%r.json", {}, "c-0.json");
 }
 
