@@ -7,7 +7,7 @@ gpu_headers_dep = declare_dependency(
 gpu_dep = declare_dependency(
   link_whole: static_library(
     'ferry_gpu',
-    ['gpu/dense_fft.cpp', 'gpu/device.cpp', 'gpu/device_map.cpp', 'gpu/plan_cache.cpp', 'gpu/plugin.cpp', 'gpu/stick_stage.cpp', 'gpu/transforms.cpp'],
+    ['gpu/dense_fft.cpp', 'gpu/device.cpp', 'gpu/device_map.cpp', 'gpu/event.cpp', 'gpu/plan_cache.cpp', 'gpu/plugin.cpp', 'gpu/stick_stage.cpp', 'gpu/transforms.cpp'],
     dependencies: gpu_headers_dep,
     pic: true,
     build_by_default: false,

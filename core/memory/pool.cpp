@@ -198,7 +198,12 @@ void free_scratch(void *block, void *stream) noexcept {
     const ferry_stream queue{.object = stream, .device = allocation.device};
     try {
       the_pool().pending.add(block, queue);
-    } catch (const Error &) {
+    } catch (const Error &error) {
+      // A stream that is being captured takes no event, and has taken no work on the block either.
+      if (error.status() == FERRY_UNSUPPORTED) {
+        free(block);
+        return;
+      }
       // With no event to wait on later, wait now.
       synchronize(queue);
       free(block);

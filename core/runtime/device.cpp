@@ -1,5 +1,6 @@
 #include "runtime/device.hpp"
 
+#include <dlfcn.h>
 #include <pthread.h>
 
 #include <atomic>
@@ -31,6 +32,19 @@ int32_t callers_device() {
   return device;
 }
 
+// An MPICH with CUDA support makes a context on device 0 in MPI_Init. libferry links no MPI, so it
+// asks the one that the process has, by calls whose arguments are the same in every MPICH.
+bool mpi_may_have_made_a_context() {
+  const auto says = [](const char *name, auto... first) {
+    const auto call =
+        reinterpret_cast<int (*)(decltype(first)..., int *)>(dlsym(RTLD_DEFAULT, name));
+    int answer = 0;
+    return call != nullptr && call(first..., &answer) == 0 && answer != 0;
+  };
+  constexpr int cuda = 0;  // MPIX_GPU_SUPPORT_CUDA
+  return says("MPI_Initialized") && !says("MPI_Finalized") && says("MPIX_GPU_query_support", cuda);
+}
+
 int32_t default_device() {
   // The host ignores FERRY_DEVICE, so that one job script suits every node.
   if (!runtime().has_devices) return 0;
@@ -41,7 +55,14 @@ int32_t default_device() {
   }
   int32_t device = -1;
   invoke(runtime().table.devices, &ferry_device_group::in_use, &device);
-  return device >= 0 ? device : settings.local_rank % device_count();
+  if (device > 0 || (device == 0 && settings.local_rank == 0)) return device;
+  if (device == 0) {
+    if (!mpi_may_have_made_a_context()) return 0;
+    log(FERRY_LOG_INFO,
+        "the context on device 0 may be MPI's, so the node-local rank chooses the device. Call "
+        "ferry_device_set to choose another.");
+  }
+  return settings.local_rank % device_count();
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include <cuda_runtime_api.h>
 #include <fmt/format.h>
 
-#include "gpu/context.hpp"
+#include "gpu/capture.hpp"
 
 namespace ferry::gpu::vendor {
 
@@ -17,7 +17,9 @@ inline void check(cudaError_t error, const char *call) {
 
 #define FERRY_CUDA(call, ...) check(call(__VA_ARGS__), #call)
 
+// Every use of a stream comes through here.
 inline cudaStream_t native(Stream stream) {
+  check_not_capturing(stream);
   return static_cast<cudaStream_t>(stream);
 }
 

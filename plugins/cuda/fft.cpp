@@ -50,6 +50,10 @@ bool keeps_real_input() {
   return true;
 }
 
+bool needs_real_lines(const FftShape & /*shape*/) {
+  return false;
+}
+
 FftPlan create_fft(FftShape shape, size_t &work_bytes) {
   auto plan = std::make_unique<Plan>();
   check(cufftSetAutoAllocation(plan->handle, 0), "cufftSetAutoAllocation");

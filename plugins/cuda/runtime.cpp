@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cstdio>
+#include <tuple>
 
 #include "cuda/check.hpp"
 
@@ -120,6 +121,25 @@ void synchronize_stream(Stream stream) {
 
 void wait_for_event(Stream stream, Event event) {
   FERRY_CUDA(cudaStreamWaitEvent, native(stream), native_event(event), 0);
+}
+
+// Any other error comes again from the call that uses the stream.
+bool is_capturing(Stream stream) {
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  const cudaError_t error = cudaStreamIsCapturing(static_cast<cudaStream_t>(stream), &status);
+  return error == cudaSuccess ? status != cudaStreamCaptureStatusNone
+                              : error == cudaErrorStreamCaptureImplicit;
+}
+
+int relax_capture_mode() {
+  cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+  std::ignore = cudaThreadExchangeStreamCaptureMode(&mode);
+  return mode;
+}
+
+void restore_capture_mode(int mode) {
+  auto callers = static_cast<cudaStreamCaptureMode>(mode);
+  std::ignore = cudaThreadExchangeStreamCaptureMode(&callers);
 }
 
 Event create_event() {

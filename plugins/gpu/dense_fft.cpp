@@ -87,16 +87,47 @@ void DenseFft<Real>::copy_signal(const Real *from, const Strides &from_strides, 
 }
 
 template <class Real>
+void DenseFft<Real>::transform(bool forward, const Real *from, Real *to, int64_t count,
+                               void *stream, bool is_repeatable) const {
+  const vendor::FftShape whole = shape(forward, count);
+  if (vendor::needs_real_lines(whole)) {
+    transform_by_lines(forward, from, to, count, stream);
+  } else {
+    run_cached_fft(whole, forward, from, to, stream, is_repeatable);
+  }
+}
+
+// Real lines along x, whose length is even, and a complex transform along the other axes. For that
+// one the box is turned so that x is its slowest axis, which makes a packed batch of it.
+template <class Real>
+void DenseFft<Real>::transform_by_lines(bool forward, const Real *from, Real *to, int64_t count,
+                                        void *stream) const {
+  const int64_t plane = n_[1] * n_[2];
+  const vendor::FftShape lines = DenseFft({n_[0], 1, 1}, true).shape(forward, count * plane);
+  const int64_t depth = axes_ == Axes::all ? n_[2] : 1;
+  const vendor::FftShape across =
+      DenseFft({n_[1], depth, 1}, false).shape(forward, count * row_ * n_[2] / depth);
+  const Strides turned{.x = 2 * plane, .y = 2, .z = 2 * n_[1], .field = box().field};
+  const Scratch<Real> one(count * box().field, stream);
+  const Scratch<Real> other(count * box().field, stream);
+  if (forward) run_cached_fft(lines, true, from, one.data(), stream);
+  copy_spectrum(forward ? one.data() : from, box(), other.data(), turned, count, false, stream);
+  run_cached_fft(across, forward, other.data(), one.data(), stream);
+  copy_spectrum(one.data(), turned, forward ? to : other.data(), box(), count, false, stream);
+  if (!forward) run_cached_fft(lines, false, other.data(), to, stream);
+}
+
+template <class Real>
 void DenseFft<Real>::forward(const Real *signal, const Strides &strides, Real *box, int64_t count,
                              void *stream) const {
   const bool is_safe = signal != box && (!real_ || vendor::keeps_real_input());
   if (is_safe && is_laid_out(signal, strides, packed_signal(), n_, count)) {
-    run_cached_fft(shape(true, count), true, signal, box, stream);
+    transform(true, signal, box, count, stream);
     return;
   }
   const Scratch<Real> packed(count * packed_signal().field, stream);
   copy_signal(signal, strides, packed.data(), packed_signal(), count, stream);
-  run_cached_fft(shape(true, count), true, packed.data(), box, stream);
+  transform(true, packed.data(), box, count, stream, signal != box);
 }
 
 template <class Real>
@@ -106,11 +137,11 @@ void DenseFft<Real>::backward(const Real *box, Real *signal, const Strides &stri
   const bool has_gaps =
       count > 1 && signal_width() * n_[0] * n_[1] * n_[2] != packed_signal().field;
   if (signal != box && !has_gaps && is_laid_out(signal, strides, packed_signal(), n_, count)) {
-    run_cached_fft(shape(false, count), false, box, signal, stream);
+    transform(false, box, signal, count, stream);
     return;
   }
   const Scratch<Real> packed(count * packed_signal().field, stream);
-  run_cached_fft(shape(false, count), false, box, packed.data(), stream);
+  transform(false, box, packed.data(), count, stream);
   copy_signal(packed.data(), packed_signal(), signal, strides, count, stream);
 }
 

@@ -43,6 +43,11 @@ class DenseFft {
 
  private:
   [[nodiscard]] vendor::FftShape shape(bool forward, int64_t count) const;
+  // The vendor's transform between packed arrays, in one call or else by lines.
+  void transform(bool forward, const Real *from, Real *to, int64_t count, void *stream,
+                 bool is_repeatable = true) const;
+  void transform_by_lines(bool forward, const Real *from, Real *to, int64_t count,
+                          void *stream) const;
   void copy_signal(const Real *from, const Strides &from_strides, Real *to,
                    const Strides &to_strides, int64_t count, void *stream) const;
 

@@ -2,7 +2,8 @@
 
 #include <cstring>
 
-#include "gpu/context.hpp"
+#include "gpu/capture.hpp"
+#include "gpu/event.hpp"
 
 namespace ferry::gpu {
 namespace {
@@ -12,16 +13,27 @@ ferry_status answer(const Body &body) noexcept {
   return toolkit::answer(services(), body);
 }
 
+// For calls that would otherwise end a caller's capture.
+template <class Body>
+ferry_status answer_beside_capture(const Body &body) noexcept {
+  const BesideCapture beside;
+  return answer(body);
+}
+
+Event &event_of(void *event) {
+  return *static_cast<Event *>(event);
+}
+
 ferry_status allocate(void *, size_t bytes, ferry_memtype type, void **block) {
   const ferry_allocation_group &host = *services().host->allocation;
   if (type == FERRY_MEMORY_HOST) return host.allocate(host.context, bytes, type, block);
-  return answer([&] { *block = vendor::allocate(bytes, type); });
+  return answer_beside_capture([&] { *block = vendor::allocate(bytes, type); });
 }
 
 ferry_status release(void *, void *block, size_t bytes, ferry_memtype type) {
   const ferry_allocation_group &host = *services().host->allocation;
   if (type == FERRY_MEMORY_HOST) return host.release(host.context, block, bytes, type);
-  return answer([&] { vendor::release(block, type); });
+  return answer_beside_capture([&] { vendor::release(block, type); });
 }
 
 // The vendors fill only what a device owns, so host memory is filled once the stream gets there.
@@ -33,6 +45,7 @@ ferry_status fill(void *, void *to, int32_t value, size_t bytes, void *stream) {
       vendor::fill(to, value & 0xFF, bytes, handle_of(stream));
       return;
     }
+    const BesideCapture beside;
     vendor::synchronize_stream(handle_of(stream));
     std::memset(to, value, bytes);
   });
@@ -48,6 +61,7 @@ ferry_status create_stream(void *, void **stream) {
 
 void destroy_stream(void *, void *stream) {
   const std::unique_ptr<Stream> owner(static_cast<Stream *>(stream));
+  Event::detach_from(stream);
   if (owner->is_ours) clean_up([&] { vendor::destroy_stream(owner->handle); });
 }
 
@@ -100,26 +114,21 @@ const ferry_stream_group stream_group{
                  void **handle) { return answer([&] { *handle = handle_of(stream); }); },
     .synchronize =
         [](void *, void *stream) {
-          return answer([&] { vendor::synchronize_stream(handle_of(stream)); });
+          return answer_beside_capture([&] { vendor::synchronize_stream(handle_of(stream)); });
         },
-    .wait =
-        [](void *, void *stream, void *event) {
-          return answer([&] { vendor::wait_for_event(handle_of(stream), event); });
-        },
+    .wait = [](void *, void *stream,
+               void *event) { return answer([&] { event_of(event).hold_back(stream); }); },
     .destroy = destroy_stream,
-    .event_create = [](void *,
-                       void **event) { return answer([&] { *event = vendor::create_event(); }); },
-    .event_record =
-        [](void *, void *event, void *stream) {
-          return answer([&] { vendor::record_event(event, handle_of(stream)); });
-        },
+    .event_create = [](void *, void **event) { return answer([&] { *event = new Event; }); },
+    .event_record = [](void *, void *event,
+                       void *stream) { return answer([&] { event_of(event).record(stream); }); },
     .event_query =
         [](void *, void *event, int32_t *complete) {
-          return answer([&] { *complete = vendor::is_complete(event) ? 1 : 0; });
+          return answer([&] { *complete = event_of(event).is_complete() ? 1 : 0; });
         },
-    .event_synchronize =
-        [](void *, void *event) { return answer([&] { vendor::synchronize_event(event); }); },
-    .event_destroy = [](void *, void *event) { clean_up([&] { vendor::destroy_event(event); }); }};
+    .event_synchronize = [](void *,
+                            void *event) { return answer([&] { event_of(event).synchronize(); }); },
+    .event_destroy = [](void *, void *event) { delete &event_of(event); }};
 
 constinit const ferry_range_group range_group{
     .struct_size = sizeof range_group,

@@ -4,7 +4,8 @@
 #include <list>
 #include <mutex>
 
-#include "gpu/context.hpp"
+#include "gpu/capture.hpp"
+#include "gpu/event.hpp"
 
 namespace ferry::gpu {
 namespace {
@@ -23,16 +24,15 @@ class CachedPlan {
       before = vendor::current_device();
       if (before != device_) vendor::select_device(device_);
     });
-    if (last_use_ != nullptr) {
-      clean_up([&] { vendor::synchronize_event(last_use_); });
-      clean_up([&] { vendor::destroy_event(last_use_); });
-    }
+    const BesideCapture beside;
+    if (last_use_) clean_up([&] { last_use_->synchronize(); });
+    last_use_.reset();
     if (has_plan_) clean_up([&] { vendor::destroy_fft(plan_); });
     if (before >= 0 && before != device_) clean_up([&] { vendor::select_device(before); });
   }
 
   void create() {
-    last_use_ = vendor::create_event();
+    last_use_ = std::make_unique<Event>();
     plan_ = with_room([&] { return vendor::create_fft(shape_, work_bytes_); });
     has_plan_ = true;
   }
@@ -43,26 +43,30 @@ class CachedPlan {
            shape.batch == shape_.batch;
   }
 
-  void run(bool forward, const void *input, void *output, void *stream) {
+  void run(bool forward, const void *input, void *output, void *stream, bool is_repeatable) {
     const Scratch<std::byte> work(work_bytes_ + 1, stream);
     vendor::Stream queue = handle_of(stream);
-    vendor::wait_for_event(queue, last_use_);
+    last_use_->hold_back(stream);
     try {
       vendor::run_fft(plan_, shape_, forward, input, output, work.data(), queue);
-      vendor::record_event(last_use_, queue);
-    } catch (...) {
+      last_use_->record(stream);
+      has_run_ = true;
+    } catch (const Failure &failure) {
       // The plan is about to be destroyed, with no event to show when its work is done.
       clean_up([&] { vendor::synchronize_stream(queue); });
-      throw;
+      // Only a plan's first run takes memory.
+      if (failure.status() != FERRY_OUT_OF_MEMORY || (is_repeatable && !has_run_)) throw;
+      throw Failure(FERRY_FAILURE, failure.what());
     }
   }
 
  private:
   vendor::FftShape shape_;
   int32_t device_;
-  vendor::Event last_use_ = nullptr;
+  std::unique_ptr<Event> last_use_;
   vendor::FftPlan plan_ = nullptr;  // which a vendor may use as a valid handle
   bool has_plan_ = false;
+  bool has_run_ = false;
   size_t work_bytes_ = 0;
 };
 
@@ -80,7 +84,9 @@ Plans &idle() {
 
 // Plans leave the cache under the lock, and are made and destroyed outside it.
 void run_cached_fft(const vendor::FftShape &shape, bool forward, const void *input, void *output,
-                    void *stream) {
+                    void *stream, bool is_repeatable) {
+  check_not_capturing(handle_of(stream));
+  const BesideCapture beside;
   const int32_t device = vendor::current_device();
   Plans taken;
   {
@@ -90,7 +96,7 @@ void run_cached_fft(const vendor::FftShape &shape, bool forward, const void *inp
     if (found != idle().end()) taken.splice(taken.begin(), idle(), found);
   }
   if (taken.empty()) taken.emplace_back(shape, device).create();
-  taken.front().run(forward, input, output, stream);
+  taken.front().run(forward, input, output, stream, is_repeatable);
   const std::lock_guard lock(mutex);
   idle().splice(idle().begin(), taken);
   if (idle().size() > most_idle_plans) taken.splice(taken.begin(), idle(), std::prev(idle().end()));

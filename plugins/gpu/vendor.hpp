@@ -45,6 +45,14 @@ void destroy_stream(Stream stream);
 void synchronize_stream(Stream stream);
 void wait_for_event(Stream stream, Event event);
 
+// For capture.hpp. None of the three fails, or ends a capture. The default stream counts as
+// captured while a stream that it waits for is. The second returns the thread's mode, for the
+// third.
+bool is_capturing(Stream stream);
+int relax_capture_mode();
+void restore_capture_mode(int mode);
+
+// Use these through event.hpp.
 Event create_event();
 void destroy_event(Event event);
 void record_event(Event event, Stream stream);
@@ -85,6 +93,9 @@ const char *why_no_fft();
 
 // Whether real-to-complex leaves its input alone.
 bool keeps_real_input();
+
+// Whether a real transform of this shape must be made of real lines and complex transforms.
+bool needs_real_lines(const FftShape &shape);
 
 // The plan has no work area of its own.
 FftPlan create_fft(FftShape shape, size_t &work_bytes);

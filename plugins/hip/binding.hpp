@@ -11,6 +11,8 @@ namespace ferry::gpu::hip {
 
 inline constexpr int fft_success = 0;
 inline constexpr int fft_allocation_failed = 2;
+inline constexpr int fft_exec_failed = 6;
+inline constexpr int fft_parse_error = 12;
 inline constexpr int fft_c2c = 0x29;
 inline constexpr int fft_r2c = 0x2a;
 inline constexpr int fft_c2r = 0x2c;

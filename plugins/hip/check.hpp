@@ -6,7 +6,7 @@
 
 #include <tuple>
 
-#include "gpu/context.hpp"
+#include "gpu/capture.hpp"
 
 namespace ferry::gpu::vendor {
 
@@ -25,7 +25,9 @@ inline void check(hipError_t error, const char *call) {
 
 #define FERRY_HIP(call, ...) check(call(__VA_ARGS__), #call)
 
+// Every use of a stream comes through here.
 inline hipStream_t native(Stream stream) {
+  check_not_capturing(stream);
   return static_cast<hipStream_t>(stream);
 }
 

@@ -1,6 +1,9 @@
 // The vendor layer over hipFFT.
 #include <fmt/format.h>
 
+#include <mutex>
+#include <shared_mutex>
+
 #include "gpu/context.hpp"
 #include "hip/binding.hpp"
 
@@ -8,6 +11,27 @@ namespace ferry::gpu::vendor {
 namespace {
 
 using namespace hip;
+
+// rocFFT has no lock on its table of kernels, which planning changes. So planning runs alone.
+std::shared_mutex planning;
+
+// The HIP runtime that calls from `library` go to by themselves, or null.
+const char *runtime_of(void *library) {
+  Dl_info found{};
+  void *const function = dlsym(library, "hipRuntimeGetVersion");
+  return function != nullptr && dladdr(function, &found) != 0 ? found.dli_fname : nullptr;
+}
+
+// hipFFT has the same soname in every ROCm, so the loader may find one that was built for another.
+std::string why_foreign(void *library) {
+  const char *const theirs = runtime_of(library);
+  const char *const ours = runtime_of(RTLD_DEFAULT);
+  if (theirs == nullptr || ours == nullptr || std::string_view(theirs) == ours) return {};
+  return fmt::format(
+      "hipFFT is from another ROCm: it needs {}, but the plugin runs on {} (put the plugin's ROCm "
+      "first in LD_LIBRARY_PATH)",
+      theirs, ours);
+}
 
 struct HipFft {
   struct Runs {
@@ -30,12 +54,14 @@ struct HipFft {
                        bind(library, "hipfftExecR2C", of_floats.from_real) &&
                        bind(library, "hipfftExecC2R", of_floats.to_real) &&
                        bind(library, "hipfftDestroy", destroy);
-    if (!whole)
-      problem = library == nullptr ? "hipFFT (libhipfft.so.0) does not load"
-                                   : "hipFFT lacks a function that ferry needs";
+    if (library == nullptr) {
+      problem = "hipFFT (libhipfft.so.0) does not load";
+    } else {
+      problem = whole ? why_foreign(library) : "hipFFT lacks a function that ferry needs";
+    }
   }
 
-  const char *problem = nullptr;
+  std::string problem;  // or empty
   FftCreate *create = nullptr;
   FftSetAutoAllocation *set_auto_allocation = nullptr;
   FftMakePlanMany64 *make_plan = nullptr;
@@ -47,20 +73,25 @@ struct HipFft {
 };
 
 const HipFft &binding() {
-  static const HipFft bound;
+  static const auto &bound = *new HipFft;
   return bound;
 }
 
 const HipFft &hipfft() {
   const HipFft &bound = binding();
-  if (bound.problem != nullptr) throw Failure(FERRY_UNSUPPORTED, bound.problem);
+  if (!bound.problem.empty()) throw Failure(FERRY_UNSUPPORTED, bound.problem);
   return bound;
 }
 
+// With the caller's work area, hipFFT has no code for a lack of memory. It makes rocFFT's plans for
+// each direction and placement, and gives a parse error if all fail. If some do, their runs fail.
 void check(int result, const char *call) {
   if (result == fft_success) return;
-  throw Failure(result == fft_allocation_failed ? FERRY_OUT_OF_MEMORY : FERRY_FAILURE,
-                fmt::format("{} failed with hipfftResult {}", call, result));
+  const bool is_full =
+      result == fft_allocation_failed || result == fft_parse_error || result == fft_exec_failed;
+  throw Failure(is_full ? FERRY_OUT_OF_MEMORY : FERRY_FAILURE,
+                fmt::format("{} failed with hipfftResult {}{}", call, result,
+                            is_full ? ", as it does when the device is out of memory" : ""));
 }
 
 int native(const FftShape &shape) {
@@ -78,7 +109,7 @@ struct Destroy {
 }  // namespace
 
 const char *why_no_fft() {
-  return binding().problem;
+  return binding().problem.empty() ? nullptr : binding().problem.c_str();
 }
 
 // Some releases of rocFFT use it as a work area.
@@ -86,10 +117,22 @@ bool keeps_real_input() {
   return false;
 }
 
+// rocFFT does the two fastest axes of a small real grid in one complex kernel, of half the length
+// along x. From ROCm 6 until rocFFT 1.0.40, that kernel shares its twiddles with any live complex
+// plan of its size, though it needs more of them, and the results are then wrong. The kernel holds
+// a whole plane in a work group's local memory, so larger planes are safe.
+bool needs_real_lines(const FftShape &shape) {
+  constexpr long long most_local_bytes = 160 << 10;  // on gfx950
+  if (shape.type == FftType::complex || shape.rank == 1) return false;
+  const long long x = shape.n[shape.rank - 1];
+  return x % 2 == 0 && x * shape.n[shape.rank - 2] * (shape.is_single ? 4 : 8) <= most_local_bytes;
+}
+
 FftPlan create_fft(FftShape shape, size_t &work_bytes) {
   void *plan = nullptr;
   check(hipfft().create(&plan), "hipfftCreate");
   std::unique_ptr<void, Destroy> owner(plan);
+  const std::lock_guard lock(planning);
   check(hipfft().set_auto_allocation(plan, 0), "hipfftSetAutoAllocation");
   check(hipfft().make_plan(plan, shape.rank, shape.n, shape.input_extents, 1, shape.input_distance,
                            shape.output_extents, 1, shape.output_distance, native(shape),
@@ -99,11 +142,13 @@ FftPlan create_fft(FftShape shape, size_t &work_bytes) {
 }
 
 void destroy_fft(FftPlan plan) {
+  const std::lock_guard lock(planning);
   check(hipfft().destroy(plan), "hipfftDestroy");
 }
 
 void run_fft(FftPlan plan, const FftShape &shape, bool forward, const void *input, void *output,
              void *work, Stream stream) {
+  const std::shared_lock lock(planning);
   check(hipfft().set_stream(plan, stream), "hipfftSetStream");
   check(hipfft().set_work_area(plan, work), "hipfftSetWorkArea");
   auto *const from = const_cast<void *>(input);

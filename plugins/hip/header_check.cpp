@@ -33,6 +33,7 @@ inline constexpr bool agrees =
 
 #ifdef FERRY_HAS_HIPFFT
 static_assert(fft_success == HIPFFT_SUCCESS && fft_allocation_failed == HIPFFT_ALLOC_FAILED);
+static_assert(fft_exec_failed == HIPFFT_EXEC_FAILED && fft_parse_error == HIPFFT_PARSE_ERROR);
 static_assert(fft_c2c == HIPFFT_C2C && fft_r2c == HIPFFT_R2C && fft_c2r == HIPFFT_C2R);
 static_assert(fft_z2z == HIPFFT_Z2Z && fft_d2z == HIPFFT_D2Z && fft_z2d == HIPFFT_Z2D);
 static_assert(fft_forward == HIPFFT_FORWARD && fft_backward == HIPFFT_BACKWARD);

@@ -7,7 +7,8 @@ namespace {
 
 struct RocTx {
   RocTx() {
-    void *const library = hip::open_library({"librocprofiler-sdk-roctx.so.1", "libroctx64.so.4"});
+    void *const library = hip::open_library(
+        {"librocprofiler-sdk-roctx.so.1", "librocprofiler-sdk-roctx.so.0", "libroctx64.so.4"});
     is_bound =
         hip::bind(library, "roctxRangePushA", push) && hip::bind(library, "roctxRangePop", pop);
   }

@@ -3,6 +3,7 @@
 #include <hip/hip_runtime_api.h>
 
 #include <cstdio>
+#include <tuple>
 
 #include "hip/check.hpp"
 
@@ -165,6 +166,26 @@ void synchronize_stream(Stream stream) {
 
 void wait_for_event(Stream stream, Event event) {
   FERRY_HIP(hipStreamWaitEvent, native(stream), native_event(event), 0);
+}
+
+// Any other error comes again from the call that uses the stream.
+bool is_capturing(Stream stream) {
+  hipStreamCaptureStatus status = hipStreamCaptureStatusNone;
+  const hipError_t error = hipStreamIsCapturing(static_cast<hipStream_t>(stream), &status);
+  if (error != hipSuccess) forget_error();
+  return error == hipSuccess ? status != hipStreamCaptureStatusNone
+                             : error == hipErrorStreamCaptureImplicit;
+}
+
+int relax_capture_mode() {
+  hipStreamCaptureMode mode = hipStreamCaptureModeRelaxed;
+  std::ignore = hipThreadExchangeStreamCaptureMode(&mode);
+  return mode;
+}
+
+void restore_capture_mode(int mode) {
+  auto callers = static_cast<hipStreamCaptureMode>(mode);
+  std::ignore = hipThreadExchangeStreamCaptureMode(&callers);
 }
 
 Event create_event() {

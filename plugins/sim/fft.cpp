@@ -145,8 +145,13 @@ bool keeps_real_input() {
   return machine().keeps_real_input;
 }
 
+bool needs_real_lines(const FftShape & /*shape*/) {
+  return false;
+}
+
 FftPlan create_fft(FftShape shape, size_t &work_bytes) {
   const Call call(__func__);
+  check_beside_capture();
   auto plan =
       std::make_unique<Plan>(Plan{.state = std::make_shared<PlanState>(shape), .tables = nullptr});
   plan->tables = allocate(table_bytes, FERRY_MEMORY_DEVICE);

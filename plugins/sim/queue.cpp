@@ -7,8 +7,10 @@
 #include <map>
 #include <memory>
 #include <ranges>
+#include <utility>
 #include <vector>
 
+#include "gpu/capture.hpp"
 #include "sim/machine.hpp"
 
 namespace ferry::gpu::sim {
@@ -19,6 +21,7 @@ constexpr int polls_to_complete = 1000;
 
 struct Queue {
   int32_t device = 0;
+  bool is_destroyed = false;
   int64_t finished = 0;
   int64_t longest_chain = 0;
   std::deque<std::function<void(int32_t)>> waiting;
@@ -39,7 +42,7 @@ struct Queue {
   }
 };
 
-// A place in a queue. It keeps the queue alive, as an event outlives its stream.
+// A place in a queue. It keeps the queue alive, as a wait for it may outlive the stream.
 struct Mark {
   std::shared_ptr<Queue> queue;
   int64_t position = 0;
@@ -65,7 +68,18 @@ Queues &queues() {
   return all;
 }
 
+const Queue *captured = nullptr;
+vendor::Stream captured_handle = nullptr;
+bool is_capture_ruined = false;
+thread_local bool is_relaxed = false;
+
+[[noreturn]] void ruin_capture() {
+  is_capture_ruined = true;
+  fail("a call is not permitted while a stream is being captured");
+}
+
 std::shared_ptr<Queue> queue_of(vendor::Stream stream) {
+  check_not_capturing(stream);
   const int32_t device = working_device();
   if (stream == nullptr && !queues().contains({stream, device})) {
     queues()[{stream, device}] =
@@ -81,7 +95,31 @@ EventState &state_of(vendor::Event event) {
   return *static_cast<EventState *>(event);
 }
 
+// On ROCm 6 this is a use after free.
+const Mark &mark_of(vendor::Event event) {
+  const Mark &mark = state_of(event).mark;
+  if (mark.queue && mark.queue->is_destroyed)
+    fail("an event is used after its stream was destroyed");
+  return mark;
+}
+
 }  // namespace
+
+void begin_capture(vendor::Stream stream) {
+  const std::lock_guard lock(machine().mutex);
+  captured = queue_of(stream).get();
+  captured_handle = stream;
+}
+
+bool end_capture() {
+  const std::lock_guard lock(machine().mutex);
+  captured = nullptr;
+  return !std::exchange(is_capture_ruined, false);
+}
+
+void check_beside_capture() {
+  if (captured != nullptr && !is_relaxed) ruin_capture();
+}
 
 void enqueue(vendor::Stream stream, std::function<void(int32_t)> work, int64_t bytes) {
   const std::shared_ptr<Queue> queue = queue_of(stream);
@@ -108,6 +146,7 @@ using namespace sim;
 
 void synchronize_device() {
   const Call call(__func__, Call::ends);
+  if (captured != nullptr) ruin_capture();
   // Newest first, so that streams are not run in the order that hides a missing wait between them.
   const Queues all = queues();
   for (const auto &[key, queue] : std::views::reverse(all)) {
@@ -132,6 +171,7 @@ void destroy_stream(Stream stream) {
   if (stream == nullptr || found == queues().end() || found->first.first != stream)
     fail(fmt::format("{} is no stream", stream));
   found->second->run_until(found->second->queued());
+  found->second->is_destroyed = true;
   queues().erase(found);
   --machine().counters.streams;
   call.finish();
@@ -140,15 +180,29 @@ void destroy_stream(Stream stream) {
 void synchronize_stream(Stream stream) {
   const Call call(__func__, Call::ends);
   const std::shared_ptr<Queue> queue = queue_of(stream);
+  check_beside_capture();
   queue->run_until(queue->queued());
   call.finish();
 }
 
 void wait_for_event(Stream stream, Event event) {
   const Call call(__func__);
-  enqueue(stream, [mark = state_of(event).mark](int32_t) { mark.reach(); });
+  enqueue(stream, [mark = mark_of(event)](int32_t) { mark.reach(); });
   int64_t &chain = queue_of(stream)->longest_chain;
   chain = std::max(chain, state_of(event).mark.longest_chain);
+}
+
+bool is_capturing(Stream stream) {
+  const std::lock_guard lock(machine().mutex);
+  return captured != nullptr && stream == captured_handle;
+}
+
+int relax_capture_mode() {
+  return std::exchange(is_relaxed, true) ? 1 : 0;
+}
+
+void restore_capture_mode(int mode) {
+  is_relaxed = mode != 0;
 }
 
 Event create_event() {
@@ -175,6 +229,9 @@ void record_event(Event event, Stream stream) {
 
 bool is_complete(Event event) {
   const Call call(__func__);
+  check_beside_capture();
+  const Queue *const queue = mark_of(event).queue.get();
+  if (queue != nullptr && queue == captured) ruin_capture();
   EventState &state = state_of(event);
   if (!state.mark.is_reached() && ++state.polls >= polls_to_complete) state.mark.reach();
   return state.mark.is_reached();
@@ -182,7 +239,8 @@ bool is_complete(Event event) {
 
 void synchronize_event(Event event) {
   const Call call(__func__, Call::ends);
-  state_of(event).mark.reach();
+  check_beside_capture();
+  mark_of(event).reach();
   call.finish();
 }
 

@@ -18,4 +18,13 @@ void enqueue_launch(vendor::Stream stream, std::function<void(int32_t device)> w
 // that may overlap does not add up.
 int64_t longest_chain(vendor::Stream stream);
 
+// Plays a caller who captures one stream into a graph, in the vendors' default mode. The second
+// says whether the capture lasted.
+void begin_capture(vendor::Stream stream);
+bool end_capture();
+
+// For a call that the vendors forbid during a capture, unless the thread's mode is relaxed. It then
+// fails, and ruins the capture. Call under the machine's lock.
+void check_beside_capture();
+
 }  // namespace ferry::gpu::sim
