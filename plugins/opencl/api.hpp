@@ -3,6 +3,7 @@
 
 #include <CL/cl.h>
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <type_traits>
@@ -22,7 +23,7 @@ ferry_status answer(const Body &body) noexcept {
 }
 
 // The type of an array's real numbers.
-enum class Precision { float32, float64 };
+enum class Precision : uint8_t { float32, float64 };
 
 template <class Desc>
 Precision precision_of(const Desc &desc) {
