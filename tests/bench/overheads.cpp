@@ -31,7 +31,8 @@ double time_pairs(int sizes, int rounds) {
   return race({pairs}, rounds)["pairs"];
 }
 
-// Only a backend with devices, such as sim, leaves blocks pending.
+// Only a backend with devices, such as sim, leaves blocks pending. It finishes one for every 1000
+// queries, so that a mere few would be gone before the timing ended.
 void time_among_other_blocks(int rounds) {
   const auto allocate = [](size_t count, ferry_memtype type) {
     std::vector<void *> blocks(count);
@@ -51,8 +52,8 @@ void time_among_other_blocks(int rounds) {
     }
     return time_pairs(1, rounds);
   };
-  const double hit = hit_among(allocate(1, FERRY_MEMORY_DEVICE));
-  fmt::print("a hit among 10000 pending blocks, over one among 1:{:8.2f}x\n",
+  const double hit = hit_among(allocate(500, FERRY_MEMORY_DEVICE));
+  fmt::print("a hit among 10000 pending blocks, over one among 500:{:6.2f}x\n",
              hit_among(allocate(10000, FERRY_MEMORY_DEVICE)) / hit);
 }
 
