@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <utility>
 
 #include "runtime/error.hpp"
 #include "runtime/runtime.hpp"
@@ -58,9 +59,10 @@ inline Ledger::Block &Ledger::live_block(void *address) {
 inline void Ledger::hand_out(Block &block, size_t bytes) {
   Arena &arena = *block.arena;
   ferry_pool_stats &stats = stats_[arena.type];
-  arena.requested += bytes - block.requested;
+  const size_t more = bytes - block.requested;
+  arena.requested += more;
   arena.peak_requested = std::max(arena.peak_requested, arena.requested);
-  stats.in_use += bytes - block.requested;
+  stats.in_use += more;
   stats.peak = std::max(stats.peak, stats.in_use);
   block.requested = bytes;
   block.live = true;
@@ -69,24 +71,27 @@ inline void Ledger::hand_out(Block &block, size_t bytes) {
 }
 
 inline void Ledger::make_idle(Block &block, Evicted &evicted) {
-  block.arena->requested -= block.requested;
-  stats_[block.arena->type].in_use -= block.requested;
-  block.requested = 0;
+  Arena &arena = *block.arena;
+  const size_t requested = std::exchange(block.requested, 0);
+  arena.requested -= requested;
+  stats_[arena.type].in_use -= requested;
   block.live = false;
-  block.arena->idle[block.size_class].push(&block);
-  block.arena->idle_by_age.push(&block);
   block.idle_since = ++idle_clock_;
+  arena.idle[block.size_class].push(&block);
+  arena.idle_by_age.push(&block);
   idle_bytes_ += block.bytes;
   expose(allocation_of(block), 0);
-  if (idle_bytes_ <= idle_limit_) return;
+  if (idle_bytes_ <= idle_limit_) [[likely]]
+    return;
   // A block that can never be kept does not push the others out.
   if (block.bytes > idle_limit_) evict(block, evicted);
   evict_down_to(idle_limit_, evicted);
 }
 
 inline void Ledger::leave_idle(Block &block) {
-  block.arena->idle[block.size_class].erase(&block);
-  block.arena->idle_by_age.erase(&block);
+  Arena &arena = *block.arena;
+  arena.idle[block.size_class].erase(&block);
+  arena.idle_by_age.erase(&block);
   idle_bytes_ -= block.bytes;
 }
 
