@@ -26,22 +26,16 @@ if not builds_core
   subdir_done()
 endif
 
-# Static where there is an archive, so that nodes need no Highway of their own.
-highway_dep = dependency('libhwy', version: '>=1.0', include_type: 'system')
-highway_archive = cpp.find_library(
-  'hwy',
-  static: true,
-  dirs: highway_dep.get_variable(pkgconfig: 'libdir', default_value: '/'),
-  required: false,
+# Its headers alone, so that nodes need no Highway of their own.
+highway_dep = dependency('libhwy', version: '>=1.0', include_type: 'system').partial_dependency(
+  compile_args: true,
+  includes: true,
 )
-if highway_archive.found()
-  highway_dep = [highway_dep.partial_dependency(compile_args: true, includes: true), highway_archive]
-endif
 
 # The kernels are built for AVX-512, AVX2, SSE4, NEON and plain C++. Highway's other targets would
 # add size and no speed, or have vectors of no fixed length.
 highway_targets = '(HWY_AVX3|HWY_AVX2|HWY_SSE4|HWY_NEON|HWY_EMU128|HWY_SCALAR)'
-kernel_args = ['-DHWY_COMPILE_ALL_ATTAINABLE', '-DHWY_DISABLED_TARGETS=~' + highway_targets]
+kernel_args = ['-DHWY_COMPILE_ALL_ATTAINABLE', '-DHWY_DISABLED_TARGETS=~' + highway_targets, '-DHWY_IS_DEBUG_BUILD=0']
 sanitized_kernel_args = []
 if is_sanitized
   # Unrolled and with every check, they take over seven minutes to compile. Bounds are still checked.
@@ -55,15 +49,18 @@ elif cpp.get_id() == 'gcc'
   kernel_args += ['-fschedule-insns', '-fsched-pressure']
 endif
 kernel_source = files('host/simd/kernels.cpp')
-host_kernels = static_library(
-  'ferry_kernels',
-  kernel_source,
-  cpp_args: kernel_args + sanitized_kernel_args,
-  include_directories: [public_include, core_include],
-  dependencies: highway_dep,
-  gnu_symbol_visibility: 'inlineshidden',
-  pic: true,
-)
+host_kernels = []
+foreach real : ['double', 'float']
+  host_kernels += static_library(
+    'ferry_kernels_' + real,
+    kernel_source,
+    cpp_args: [kernel_args, sanitized_kernel_args, '-DFERRY_REAL=' + real],
+    include_directories: [public_include, core_include],
+    dependencies: highway_dep,
+    gnu_symbol_visibility: 'inlineshidden',
+    pic: true,
+  )
+endforeach
 
 core_sources = files(
   'host/axis_pass.cpp',
@@ -72,14 +69,19 @@ core_sources = files(
   'host/fft.cpp',
   'host/line_fft.cpp',
   'host/map.cpp',
+  'host/pointwise.cpp',
   'host/pw/columns.cpp',
+  'host/pw/plane_operators.cpp',
   'host/pw/plane_stage.cpp',
   'host/pw/planes_half.cpp',
   'host/pw/selection.cpp',
+  'host/pw/selection_moves.cpp',
   'host/pw/stick_stage.cpp',
   'host/pw/sticks_half.cpp',
   'host/pw/whole.cpp',
+  'host/pw/whole_operators.cpp',
   'host/radices.cpp',
+  'host/simd/choice.cpp',
   'host/team.cpp',
   'memory/api.cpp',
   'memory/layout.cpp',
@@ -107,20 +109,29 @@ core_sources = files(
   'runtime/trace.cpp',
   'transform/api.cpp',
   'transform/backend_operation.cpp',
+  'transform/call.cpp',
   'transform/chain.cpp',
+  'transform/composed_operators.cpp',
   'transform/composition.cpp',
   'transform/copy_lanes.cpp',
   'transform/descriptors.cpp',
+  'transform/execute.cpp',
   'transform/index_checks.cpp',
+  'transform/operators.cpp',
   'transform/partial.cpp',
+  'transform/pipeline.cpp',
   'transform/plan.cpp',
+  'transform/pointwise.cpp',
   'transform/routes.cpp',
+  'transform/staging.cpp',
 )
 
 core_args = ['-DFERRY_VERSION="@0@"'.format(meson.project_version())]
 if get_option('b_sanitize').contains('address')
   core_args += '-DFERRY_ASAN'
 endif
+
+core_exports = meson.current_source_dir() / 'libferry.map'
 
 # nodelete: plugins and fork handlers point into the library, so dlclose must leave it in place.
 libferry = shared_library(
@@ -130,8 +141,8 @@ libferry = shared_library(
   include_directories: [public_include, core_include],
   dependencies: [fmt_dep, openmp_dep, threads_dep, dl_dep],
   link_with: host_kernels,
-  link_args: ['-Wl,--version-script=' + exports, '-Wl,-z,nodelete', '-Wl,-Bsymbolic-functions'],
-  link_depends: exports,
+  link_args: ['-Wl,--version-script=' + core_exports, '-Wl,-z,nodelete', '-Wl,-Bsymbolic-functions'],
+  link_depends: core_exports,
   gnu_symbol_visibility: 'inlineshidden',
   version: '1.0.0',
   install: true,

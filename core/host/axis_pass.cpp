@@ -49,12 +49,9 @@ class LineCursor {
 
 }  // namespace
 
-// An even real line is a complex line of half the length: its even points are the real parts.
-std::shared_ptr<const LineFft> make_axis_fft(const Kernels &kernels, size_t n, bool real) {
-  return std::make_shared<LineFft>(kernels, real && n % 2 == 0 ? n / 2 : n);
-}
-
-AxisPass::AxisPass(const Kernels &kernels, std::shared_ptr<const LineFft> fft, const Setup &setup)
+template <class Real>
+AxisPass<Real>::AxisPass(const Kernels<Real> &kernels, std::shared_ptr<const LineFft<Real>> fft,
+                         const Setup &setup)
     : kernels_(kernels),
       fft_(std::move(fft)),
       setup_(setup),
@@ -74,21 +71,22 @@ AxisPass::AxisPass(const Kernels &kernels, std::shared_ptr<const LineFft> fft, c
     // Forward takes -i w / 2, and backward i conj(w).
     const toolkit::Root w = toolkit::root_of_unity(k, n);
     const bool forward = setup.direction == Direction::forward;
-    fold_factors_.push_back(forward ? w.im / 2 : w.im);
-    fold_factors_.push_back(forward ? -w.re / 2 : w.re);
+    fold_factors_.push_back(static_cast<Real>(forward ? w.im / 2 : w.im));
+    fold_factors_.push_back(static_cast<Real>(forward ? -w.re / 2 : w.re));
   }
 }
 
-void AxisPass::run(const Member &member, const double *from, double *to, Loops loops,
-                   double *work) const {
+template <class Real>
+void AxisPass<Real>::run(const Member &member, const Real *from, Real *to, Loops loops,
+                         Real *work) const {
   std::ranges::sort(loops, {}, [](const Loop &loop) { return loop.from_stride + loop.to_stride; });
   const int64_t lines = loops[0].extent * loops[1].extent * loops[2].extent;
   const auto lanes = static_cast<int64_t>(kernels_.lanes);
   const Share groups = member.share((lines + lanes - 1) / lanes);
   LineCursor cursor(loops, groups.begin * lanes);
   for (int64_t group = groups.begin; group < groups.end; ++group) {
-    Lines<const double> sources{};
-    Lines<double> sinks{};
+    Lines<const Real> sources{};
+    Lines<Real> sinks{};
     for (int64_t lane = 0; lane < lanes; ++lane) {
       sources[lane] = from + cursor.from;
       sinks[lane] = to + cursor.to;
@@ -105,11 +103,12 @@ void AxisPass::run(const Member &member, const double *from, double *to, Loops l
   }
 }
 
-void AxisPass::complex_lines(const Lines<const double> &from, const Lines<double> &to,
-                             double *work) const {
+template <class Real>
+void AxisPass<Real>::complex_lines(const Lines<const Real> &from, const Lines<Real> &to,
+                                   Real *work) const {
   const auto ahead = static_cast<ptrdiff_t>(2 * kernels_.element_size());
-  Source source{.base = work, .offsets = from_buffer_.data(), .packing = interleaved};
-  Sink sink{.base = work, .offsets = to_buffer_.data(), .packing = interleaved};
+  Source<Real> source{.base = work, .offsets = from_buffer_.data(), .packing = interleaved};
+  Sink<Real> sink{.base = work, .offsets = to_buffer_.data(), .packing = interleaved};
   if (!from_array_.empty() && side_by_side(from, kernels_.lanes)) {
     source = {
         .base = from[0], .offsets = from_array_.data(), .packing = interleaved, .ahead = ahead};
@@ -123,14 +122,16 @@ void AxisPass::complex_lines(const Lines<const double> &from, const Lines<double
   if (sink.base == work) kernels_.unpack(work, to.data(), setup_.to_stride, setup_.n);
 }
 
-void AxisPass::transform_buffer(double *work) const {
+template <class Real>
+void AxisPass<Real>::transform_buffer(Real *work) const {
   fft_->run({.base = work, .offsets = from_buffer_.data(), .packing = interleaved},
             {.base = work, .offsets = to_buffer_.data(), .packing = interleaved},
             work + buffer_size());
 }
 
-void AxisPass::real_to_complex(const Lines<const double> &from, const Lines<double> &to,
-                               double *work) const {
+template <class Real>
+void AxisPass<Real>::real_to_complex(const Lines<const Real> &from, const Lines<Real> &to,
+                                     Real *work) const {
   const bool even = setup_.n % 2 == 0;
   const size_t m = fft_->length();
   const size_t lanes = kernels_.lanes;
@@ -139,10 +140,10 @@ void AxisPass::real_to_complex(const Lines<const double> &from, const Lines<doub
     kernels_.pack(from.data(), 2, work, m);
   } else {
     for (size_t lane = 0; lane < lanes; ++lane) {
-      const double *const line = from[lane];
+      const Real *const line = from[lane];
       for (size_t j = 0; j < m; ++j) {
-        store_value(even ? ComplexValue{line[2 * j * stride], line[((2 * j) + 1) * stride]}
-                         : ComplexValue{line[j * stride], 0},
+        store_value(even ? ComplexValue<Real>{line[2 * j * stride], line[((2 * j) + 1) * stride]}
+                         : ComplexValue<Real>{line[j * stride], 0},
                     work, (j * lanes) + lane);
       }
     }
@@ -155,8 +156,9 @@ void AxisPass::real_to_complex(const Lines<const double> &from, const Lines<doub
   kernels_.unpack(work, to.data(), setup_.to_stride, (setup_.n / 2) + 1);
 }
 
-void AxisPass::complex_to_real(const Lines<const double> &from, const Lines<double> &to,
-                               double *work) const {
+template <class Real>
+void AxisPass<Real>::complex_to_real(const Lines<const Real> &from, const Lines<Real> &to,
+                                     Real *work) const {
   const bool even = setup_.n % 2 == 0;
   const size_t m = fft_->length();
   const size_t lanes = kernels_.lanes;
@@ -170,7 +172,7 @@ void AxisPass::complex_to_real(const Lines<const double> &from, const Lines<doub
   if (even) kernels_.fold_real(work, fold_factors_.data(), m, 1.0);
   for (size_t k = 1; !even && k <= m / 2; ++k) {
     for (size_t lane = 0; lane < lanes; ++lane) {
-      store_value(load_value(work, (k * lanes) + lane) * ComplexValue{1, -1}, work,
+      store_value(load_value(work, (k * lanes) + lane) * ComplexValue<Real>{1, -1}, work,
                   ((m - k) * lanes) + lane);
     }
   }
@@ -180,13 +182,16 @@ void AxisPass::complex_to_real(const Lines<const double> &from, const Lines<doub
     return;
   }
   for (size_t lane = 0; lane < lanes; ++lane) {
-    double *const line = to[lane];
+    Real *const line = to[lane];
     for (size_t j = 0; j < m; ++j) {
-      const ComplexValue value = load_value(work, (j * lanes) + lane);
+      const ComplexValue<Real> value = load_value(work, (j * lanes) + lane);
       line[(even ? 2 * j : j) * stride] = value[0];
       if (even) line[((2 * j) + 1) * stride] = value[1];
     }
   }
 }
+
+template class AxisPass<float>;
+template class AxisPass<double>;
 
 }  // namespace ferry::host

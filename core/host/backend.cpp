@@ -2,18 +2,21 @@
 
 #include "host/context.hpp"
 #include "host/device.hpp"
-#include "host/simd/kernels.hpp"
+#include "host/simd/choice.hpp"
 #include "host/team.hpp"
 #include "host/transform.hpp"
+#include "toolkit/abi.hpp"
 
 namespace ferry::host {
 namespace {
 
 const ferry_services *core_services = nullptr;
 
+// A plugin that was built before a descriptor grew passes a shorter one.
 template <class Desc>
 ferry_status create(void * /*context*/, const Desc *desc, void **plan) {
-  return toolkit::answer(services(), [&] { *plan = make_transform(*desc).release(); });
+  return toolkit::answer(services(),
+                         [&] { *plan = make_transform(toolkit::known_part(desc)).release(); });
 }
 
 constexpr ferry_run_entry forward = toolkit::run_transform<services, Direction::forward>;
@@ -37,6 +40,41 @@ constexpr ferry_table host_table{.struct_size = sizeof host_table,
                                  .pw = &pw_group,
                                  .halves = &halves_group};
 
+const WithOperators &plan_of(void *plan) {
+  return static_cast<const WithOperators &>(*static_cast<const Transform *>(plan));
+}
+
+constexpr ferry_operator_group operator_group{
+    .struct_size = sizeof operator_group,
+    .context = nullptr,
+    .takes = [](void *, void *) { return 1; },
+    .apply =
+        [](void *, void *plan, void *output_plan, const ferry_apply_args *args, double scale,
+           void *) {
+          return toolkit::answer(services(),
+                                 [&] { plan_of(plan).apply(plan_of(output_plan), *args, scale); });
+        },
+    .add_density =
+        [](void *, void *plan, const ferry_density_args *args, double scale, void *) {
+          return toolkit::answer(services(), [&] { plan_of(plan).add_density(*args, scale); });
+        },
+    .convolve =
+        [](void *, void *plan, const ferry_convolve_args *args, double scale, void *) {
+          return toolkit::answer(services(), [&] { plan_of(plan).convolve(*args, scale); });
+        }};
+
+constexpr ferry_pointwise_group pointwise_group{
+    .struct_size = sizeof pointwise_group,
+    .context = nullptr,
+    .run = [](void *, const ferry_pointwise_args *args, double scale, void *) {
+      return toolkit::answer(services(), [&] { run_pointwise(*args, scale); });
+    }};
+
+constexpr ferry_capabilities host_capabilities{.struct_size = sizeof host_capabilities,
+                                               .options = FERRY_TAKES_SINGLE | FERRY_TAKES_PADDING,
+                                               .operators = &operator_group,
+                                               .pointwise = &pointwise_group};
+
 }  // namespace
 
 void configure(const ferry_services &services, int32_t threads, std::string_view widest) {
@@ -53,12 +91,16 @@ const ferry_table &table() {
   return host_table;
 }
 
+const ferry_capabilities &capabilities() {
+  return host_capabilities;
+}
+
 int most_threads() {
   return team_size(INT64_MAX);
 }
 
 std::string_view instruction_set() {
-  return chosen_kernels().name;
+  return chosen_kernels<double>().name;
 }
 
 }  // namespace ferry::host

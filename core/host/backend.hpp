@@ -17,6 +17,7 @@ inline constexpr std::array<std::string_view, 5> instruction_sets{"avx512", "avx
 void configure(const ferry_services &services, int32_t threads, std::string_view widest);
 
 const ferry_table &table();
+const ferry_capabilities &capabilities();
 
 std::string_view instruction_set();
 int most_threads();

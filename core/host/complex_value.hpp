@@ -2,18 +2,25 @@
 #pragma once
 
 #include <cstring>
+#include <type_traits>
 
 namespace ferry::host {
 
-using ComplexValue = double __attribute__((vector_size(16)));
+using ComplexFloat = float __attribute__((vector_size(8)));
+using ComplexDouble = double __attribute__((vector_size(16)));
 
-inline ComplexValue load_value(const double *array, size_t index) {
-  ComplexValue value;
+template <class Real>
+using ComplexValue = std::conditional_t<std::is_same_v<Real, float>, ComplexFloat, ComplexDouble>;
+
+template <class Real>
+ComplexValue<Real> load_value(const Real *array, size_t index) {
+  ComplexValue<Real> value;
   std::memcpy(&value, array + (2 * index), sizeof value);
   return value;
 }
 
-inline void store_value(ComplexValue value, double *array, size_t index) {
+template <class Real>
+void store_value(ComplexValue<Real> value, Real *array, size_t index) {
   std::memcpy(array + (2 * index), &value, sizeof value);
 }
 

@@ -7,8 +7,10 @@ namespace ferry::host {
 
 const ferry_services &services();
 
-struct Scratch : toolkit::PoolScratch<double> {
-  explicit Scratch(size_t doubles) : PoolScratch(services(), doubles, FERRY_MEMORY_HOST, nullptr) {}
+template <class Real>
+struct Scratch : toolkit::PoolScratch<Real> {
+  explicit Scratch(size_t reals)
+      : toolkit::PoolScratch<Real>(services(), reals, FERRY_MEMORY_HOST, nullptr) {}
 };
 
 }  // namespace ferry::host

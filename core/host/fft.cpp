@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "host/axis_pass.hpp"
+#include "host/simd/choice.hpp"
 #include "host/transform.hpp"
 
 namespace ferry::host {
@@ -20,31 +21,33 @@ enum Array : uint8_t { input, output, scratch };
 
 using Strides = std::array<ptrdiff_t, 3>;
 
+template <class Real>
 struct Step {
   size_t axis;
   Array from;
   Array to;
-  AxisPass pass;
+  AxisPass<Real> pass;
 };
 
-// The passes of one direction. Strides and widths are in doubles.
+// The passes of one direction. Strides and widths are in reals.
+template <class Real>
 struct Route {
   std::array<Strides, 3> strides{};  // by Array
   int64_t input_width = 2;
   int64_t output_width = 2;
   int64_t scratch_size = 0;  // for one transform
-  size_t work_size = 0;
-  std::vector<Step> steps;
+  std::vector<Step<Real>> steps;
 };
 
+template <class Real>
 class Fft final : public Transform {
  public:
   explicit Fft(const ferry_fft_desc &desc)
-      : kernels_(desc.rank == 1 && desc.n[0] > longest_wide_line ? narrowest_kernels()
-                                                                 : chosen_kernels()),
+      : kernels_(desc.rank == 1 && desc.n[0] > longest_wide_line ? narrowest_kernels<Real>()
+                                                                 : chosen_kernels<Real>()),
         real_(desc.kind == FERRY_FFT_REAL),
         extents_{real_ ? (desc.n[0] / 2) + 1 : desc.n[0], desc.n[1], desc.n[2]} {
-    std::vector<std::shared_ptr<const LineFft>> ffts;
+    std::vector<std::shared_ptr<const LineFft<Real>>> ffts;
     for (int64_t axis = 0; axis < desc.rank; ++axis) {
       ffts.push_back(make_axis_fft(kernels_, desc.n[axis], real_ && axis == 0));
     }
@@ -53,7 +56,7 @@ class Fft final : public Transform {
   }
 
   void run(Direction direction, const ferry_work &work) const override {
-    const Route &route = direction == Direction::forward ? forward_ : backward_;
+    const Route<Real> &route = direction == Direction::forward ? forward_ : backward_;
     const int64_t points = extents_[0] * extents_[1] * extents_[2];
     const int64_t group = route.steps.size() == 1
                               ? work.count
@@ -61,14 +64,19 @@ class Fft final : public Transform {
     const std::array<ptrdiff_t, 3> distances{work.input_distance * route.input_width,
                                              work.output_distance * route.output_width,
                                              route.scratch_size};
-    const FieldNeeds needs{.points = group * points,
-                           .shared = static_cast<size_t>(group * route.scratch_size),
-                           .per_thread = route.work_size};
-    const auto run_group = [&](const Member &member, int64_t index, double *shared, double *own) {
+    FieldNeeds needs{.points = group * points,
+                     .shared = static_cast<size_t>(group * route.scratch_size),
+                     .stages = {}};
+    const auto lanes = static_cast<int64_t>(kernels_.lanes);
+    for (const Step<Real> &step : route.steps) {
+      const int64_t lines = group * (points / extents_[step.axis]);
+      needs.stages[step.axis] = {(lines + lanes - 1) / lanes, step.pass.work_size()};
+    }
+    const auto run_group = [&](const Member &member, int64_t index, Real *shared, Real *own) {
       const int64_t first = index * group;
-      const std::array<double *, 3> writable{
-          nullptr, output_field<double>(work, first, route.output_width), shared};
-      for (const Step &step : route.steps) {
+      const std::array<Real *, 3> writable{
+          nullptr, output_field<Real>(work, first, route.output_width), shared};
+      for (const Step<Real> &step : route.steps) {
         if (step.from != input) member.barrier();
         Loops loops;
         for (size_t axis = 0; axis < 3; ++axis) {
@@ -79,21 +87,21 @@ class Fft final : public Transform {
         loops[step.axis] = {.extent = std::min(group, work.count - first),
                             .from_stride = distances[step.from],
                             .to_stride = distances[step.to]};
-        const double *from = step.from == input
-                                 ? input_field<double>(work, first, route.input_width)
-                                 : writable[step.from];
+        const Real *from = step.from == input ? input_field<Real>(work, first, route.input_width)
+                                              : writable[step.from];
         step.pass.run(member, from, writable[step.to], loops, own);
       }
     };
-    for_each_field((work.count + group - 1) / group, needs, run_group);
+    for_each_field<Real>((work.count + group - 1) / group, needs, run_group);
   }
 
  private:
-  [[nodiscard]] Route make_route(const ferry_fft_desc &desc, Direction direction,
-                                 const std::vector<std::shared_ptr<const LineFft>> &ffts) const {
+  [[nodiscard]] Route<Real> make_route(
+      const ferry_fft_desc &desc, Direction direction,
+      const std::vector<std::shared_ptr<const LineFft<Real>>> &ffts) const {
     const bool forward = direction == Direction::forward;
     const bool to_real = real_ && !forward;
-    Route route;
+    Route<Real> route;
     (forward ? route.input_width : route.output_width) = real_ ? 1 : 2;
     for (size_t axis = 0; axis < 3; ++axis) {
       // The stride of a single point is never used, and so was never checked.
@@ -108,30 +116,33 @@ class Fft final : public Transform {
     for (size_t i = 0; i < ffts.size(); ++i) {
       const size_t axis = to_real ? ffts.size() - 1 - i : i;
       const Array to = to_real && axis != 0 ? scratch : output;
-      const AxisPass::Setup setup{.n = static_cast<size_t>(desc.n[axis]),
-                                  .real = real_ && axis == 0,
-                                  .direction = direction,
-                                  .from_stride = route.strides[from][axis],
-                                  .to_stride = route.strides[to][axis]};
-      route.steps.push_back(
-          {.axis = axis, .from = from, .to = to, .pass = AxisPass(kernels_, ffts[axis], setup)});
-      route.work_size = std::max(route.work_size, route.steps.back().pass.work_size());
+      const typename AxisPass<Real>::Setup setup{.n = static_cast<size_t>(desc.n[axis]),
+                                                 .real = real_ && axis == 0,
+                                                 .direction = direction,
+                                                 .from_stride = route.strides[from][axis],
+                                                 .to_stride = route.strides[to][axis]};
+      route.steps.push_back({.axis = axis,
+                             .from = from,
+                             .to = to,
+                             .pass = AxisPass<Real>(kernels_, ffts[axis], setup)});
       from = to;
     }
     return route;
   }
 
-  const Kernels &kernels_;
+  const Kernels<Real> &kernels_;
   bool real_;
   std::array<int64_t, 3> extents_;  // of the spectrum
-  Route forward_;
-  Route backward_;
+  Route<Real> forward_;
+  Route<Real> backward_;
 };
 
 }  // namespace
 
 std::unique_ptr<Transform> make_transform(const ferry_fft_desc &desc) {
-  return std::make_unique<Fft>(desc);
+  return toolkit::with_precision(desc, [&]<class Real>(Real) -> std::unique_ptr<Transform> {
+    return std::make_unique<Fft<Real>>(desc);
+  });
 }
 
 }  // namespace ferry::host

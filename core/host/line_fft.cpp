@@ -10,18 +10,20 @@
 namespace ferry::host {
 namespace {
 
-void append(std::vector<double> &table, const toolkit::Root &root) {
-  table.push_back(root.re);
-  table.push_back(root.im);
+template <class Real>
+void append(std::vector<Real> &table, const toolkit::Root &root) {
+  table.push_back(static_cast<Real>(root.re));
+  table.push_back(static_cast<Real>(root.im));
 }
 
 }  // namespace
 
 // Since jk = (j^2 + k^2 - (k-j)^2) / 2, a DFT is a convolution between two multiplications by the
 // chirp exp(-i pi j^2 / n). The convolution runs at a fast length of at least 2n - 1.
-class LineFft::Bluestein {
+template <class Real>
+class LineFft<Real>::Bluestein {
  public:
-  Bluestein(const Kernels &kernels, size_t n)
+  Bluestein(const Kernels<Real> &kernels, size_t n)
       : kernels_(kernels),
         n_(n),
         padded_(kernels, fast_length((2 * n) - 1)),
@@ -36,11 +38,11 @@ class LineFft::Bluestein {
 
   [[nodiscard]] size_t work_size() const { return 2 * padded_.work_size(); }
 
-  void run(const Source &source, const Sink &sink, double *work) const {
-    const RadixPasses &copy = kernels_.radix[1];
+  void run(const Source<Real> &source, const Sink<Real> &sink, Real *work) const {
+    const RadixPasses<Real> &copy = kernels_.radix[1];
     copy.first[source.packing][0](source, work, n_, nullptr);
     kernels_.multiply(work, chirp_.data(), n_);
-    std::fill(work + (n_ * kernels_.element_size()), work + padded_.work_size(), 0.0);
+    std::fill(work + (n_ * kernels_.element_size()), work + padded_.work_size(), Real{});
     transform(work, forward_);
     kernels_.multiply(work, filter_.data(), padded_.length());
     transform(work, backward_);
@@ -49,7 +51,7 @@ class LineFft::Bluestein {
   }
 
  private:
-  void transform(double *line, const Offsets &to) const {
+  void transform(Real *line, const Offsets &to) const {
     padded_.run({.base = line, .offsets = from_.data(), .packing = split},
                 {.base = line, .offsets = to.data(), .packing = split}, line + padded_.work_size());
   }
@@ -58,9 +60,9 @@ class LineFft::Bluestein {
   void transform_filter() {
     const size_t length = padded_.length();
     const size_t element = kernels_.element_size();
-    const Scratch scratch(work_size());
-    double *const line = scratch.data();
-    std::fill_n(line, padded_.work_size(), 0.0);
+    const Scratch<Real> scratch(work_size());
+    Real *const line = scratch.data();
+    std::fill_n(line, padded_.work_size(), Real{});
     for (size_t j = 0; j < n_; ++j) {
       for (const size_t at : {j * element, (length - j) % length * element}) {
         line[at] = chirp_[2 * j];
@@ -69,26 +71,28 @@ class LineFft::Bluestein {
     }
     transform(line, forward_);
     for (size_t at = 0; at < length * element; at += kernels_.lanes) {
-      filter_.push_back(line[at] / static_cast<double>(length));
+      filter_.push_back(line[at] / static_cast<Real>(length));
     }
   }
 
-  const Kernels &kernels_;
+  const Kernels<Real> &kernels_;
   size_t n_;
-  LineFft padded_;
+  LineFft<Real> padded_;
   Offsets from_;
   Offsets forward_;
   Offsets backward_;
-  std::vector<double> chirp_;
-  std::vector<double> filter_;
+  std::vector<Real> chirp_;
+  std::vector<Real> filter_;
 };
 
-LineFft::LineFft(const Kernels &kernels, size_t n)
+template <class Real>
+LineFft<Real>::LineFft(const Kernels<Real> &kernels, size_t n, bool returns)
     : kernels_(kernels), n_(n), radices_(choose_radices(n)) {
   if (radices_.empty()) {
     bluestein_ = std::make_unique<Bluestein>(kernels, n);
     return;
   }
+  last_blocks_ = n / radices_.back();
   const size_t first = radices_.front();
   coprime_ = std::gcd(first, n / first) == 1;
   while (coprime_ && unit_ % first != 1 % first) unit_ += n / first;
@@ -100,22 +104,48 @@ LineFft::LineFft(const Kernels &kernels, size_t n)
     }
     span /= radix;
   }
+  if (returns) add_return_twiddles();
 }
 
-LineFft::~LineFft() = default;
+// On the way back, output p of pass i is turned by p r / (R_1 ... R_i), where r has the digits of
+// its block reversed. A coprime first radix has no part in that.
+template <class Real>
+void LineFft<Real>::add_return_twiddles() {
+  const size_t first = coprime_ ? 1 : 0;
+  size_t blocks = n_;
+  for (size_t pass = radices_.size() - 1; pass > 0; --pass) {
+    const size_t span = blocks / (coprime_ ? radices_.front() : 1);
+    blocks /= radices_[pass];
+    for (size_t block = 0; block < blocks; ++block) {
+      size_t reversed = 0;
+      for (size_t digit = pass, rest = block; digit-- > first; rest /= radices_[digit]) {
+        reversed = (reversed * radices_[digit]) + (rest % radices_[digit]);
+      }
+      for (size_t p = 1; p < radices_[pass]; ++p) {
+        append(return_twiddles_, toolkit::root_of_unity(p * reversed, span));
+      }
+    }
+  }
+}
 
-size_t LineFft::work_size() const {
+template <class Real>
+LineFft<Real>::~LineFft() = default;
+
+template <class Real>
+size_t LineFft<Real>::work_size() const {
   return bluestein_ ? bluestein_->work_size() : n_ * kernels_.element_size();
 }
 
-size_t LineFft::input_index(size_t slot) const {
+template <class Real>
+size_t LineFft<Real>::input_index(size_t slot) const {
   if (bluestein_) return slot;
   const size_t radix = radices_.front();
   const size_t j = slot / radix;
   return ((slot % radix * (n_ / radix)) + (coprime_ ? radix * j : j)) % n_;
 }
 
-size_t LineFft::output_index(size_t slot) const {
+template <class Real>
+size_t LineFft<Real>::output_index(size_t slot) const {
   if (bluestein_) return slot;
   // Past the first radix, the index is the slot with its digits reversed.
   size_t rest = 0;
@@ -128,12 +158,9 @@ size_t LineFft::output_index(size_t slot) const {
   return ((slot * unit_) + (rest * (n_ + 1 - unit_))) % n_;
 }
 
-void LineFft::run(const Source &source, const Sink &sink, double *work) const {
-  if (bluestein_) {
-    bluestein_->run(source, sink, work);
-    return;
-  }
-  const double *twiddles = twiddles_.data();
+template <class Real>
+void LineFft<Real>::run_head(const Source<Real> &source, Real *work) const {
+  const Real *twiddles = twiddles_.data();
   size_t blocks = radices_.front();
   size_t m = n_ / blocks;
   kernels_.radix[blocks].first[source.packing][coprime_ ? 0 : 1](source, work, m, twiddles);
@@ -141,11 +168,49 @@ void LineFft::run(const Source &source, const Sink &sink, double *work) const {
   for (size_t pass = 1; pass + 1 < radices_.size(); ++pass) {
     const size_t radix = radices_[pass];
     m /= radix;
-    kernels_.radix[radix].middle(work, blocks, m, twiddles);
+    kernels_.radix[radix].middle(work, blocks, m, twiddles, false);
     twiddles += 2 * (radix - 1) * m;
     blocks *= radix;
   }
-  kernels_.radix[radices_.back()].last[sink.packing](work, sink, blocks);
 }
+
+template <class Real>
+void LineFft<Real>::run(const Source<Real> &source, const Sink<Real> &sink, Real *work) const {
+  if (bluestein_) {
+    bluestein_->run(source, sink, work);
+    return;
+  }
+  run_head(source, work);
+  kernels_.radix[radices_.back()].last[sink.packing](work, sink, last_blocks_);
+}
+
+template <class Real>
+void LineFft<Real>::run_and_return(const Source<Real> &source, const Reals<const Real> &factors,
+                                   const Sink<Real> &sink, Real *work) const {
+  run_head(source, work);
+  const Real *twiddles = return_twiddles_.data();
+  size_t m = radices_.back();
+  size_t blocks = last_blocks_;
+  kernels_.radix[m].meet[coprime_ && radices_.size() == 2 ? 0 : 1](work, blocks, factors, twiddles);
+  twiddles += 2 * (m - 1) * blocks;
+  for (size_t pass = radices_.size() - 2; pass > 0; --pass) {
+    const size_t radix = radices_[pass];
+    blocks /= radix;
+    kernels_.radix[radix].middle(work, blocks, m, twiddles, true);
+    twiddles += 2 * (radix - 1) * blocks;
+    m *= radix;
+  }
+  kernels_.radix[radices_.front()].last_back(work, sink, m);
+}
+
+template <class Real>
+void LineFft<Real>::run_and_square(const Source<Real> &source, const Reals<Real> &sums,
+                                   const Real *weights, Real *work) const {
+  run_head(source, work);
+  kernels_.radix[radices_.back()].square[sums.is_paired ? 1 : 0](work, last_blocks_, sums, weights);
+}
+
+template class LineFft<float>;
+template class LineFft<double>;
 
 }  // namespace ferry::host

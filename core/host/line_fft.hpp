@@ -17,19 +17,21 @@ namespace ferry::host {
 using toolkit::Direction;
 using Offsets = std::vector<ptrdiff_t>;
 
+template <class Real>
 class LineFft {
  public:
-  LineFft(const Kernels &kernels, size_t n);
+  // Only with `returns` can it do run_and_return.
+  LineFft(const Kernels<Real> &kernels, size_t n, bool returns = false);
   ~LineFft();
   LineFft(const LineFft &) = delete;
   LineFft &operator=(const LineFft &) = delete;
 
   [[nodiscard]] size_t length() const { return n_; }
 
-  // In doubles.
+  // In reals.
   [[nodiscard]] size_t work_size() const;
 
-  // The tables for a Source and a Sink whose element i is at offset_of(i).
+  // The tables for a Source<Real> and a Sink<Real> whose element i is at offset_of(i).
   template <class OffsetOf>
   [[nodiscard]] Offsets source_offsets(const OffsetOf &offset_of) const {
     Offsets offsets(n_);
@@ -48,26 +50,52 @@ class LineFft {
   }
 
   // The source is read in full before the sink is written, so they may be the same memory.
-  void run(const Source &source, const Sink &sink, double *work) const;
+  void run(const Source<Real> &source, const Sink<Real> &sink, Real *work) const;
+
+  // The rest is for operators, and needs a length and an instruction set that have their passes.
+  [[nodiscard]] bool has_operator_passes() const {
+    return !bluestein_ && kernels_.radix[1].last_back != nullptr;
+  }
+
+  // The table of a sink for `run_and_return`.
+  template <class OffsetOf>
+  [[nodiscard]] Offsets return_offsets(const OffsetOf &offset_of) const {
+    return source_offsets([&](size_t index) { return offset_of((n_ - index) % n_); });
+  }
+
+  // Transforms backward, multiplies, and transforms forward. The factors' table is that of a
+  // backward sink. The way back runs the passes in reverse order, so the two meet in registers.
+  void run_and_return(const Source<Real> &source, const Reals<const Real> &factors,
+                      const Sink<Real> &sink, Real *work) const;
+
+  // Adds the squares of the result to `sums`. `weights` is as for RadixPasses::square.
+  void run_and_square(const Source<Real> &source, const Reals<Real> &sums, const Real *weights,
+                      Real *work) const;
 
  private:
   class Bluestein;
 
+  void add_return_twiddles();
+  // All passes but the last.
+  void run_head(const Source<Real> &source, Real *work) const;
+
   [[nodiscard]] size_t input_index(size_t slot) const;
   [[nodiscard]] size_t output_index(size_t slot) const;
 
-  const Kernels &kernels_;
+  const Kernels<Real> &kernels_;
   size_t n_;
   std::vector<size_t> radices_;
+  size_t last_blocks_ = 0;  // butterflies in the last pass
   // The first radix is coprime to the rest, so its pass has no twiddles. `unit_` is then the
   // index that is 1 modulo that radix and 0 modulo the rest.
   bool coprime_ = false;
   size_t unit_ = 0;
-  std::vector<double> twiddles_;
+  std::vector<Real> twiddles_;
+  std::vector<Real> return_twiddles_;     // in the order of use
   std::unique_ptr<Bluestein> bluestein_;  // in place of the above, for a large prime factor
 };
 
-// The offsets of elements that are a fixed number of doubles apart.
+// The offsets of elements that are a fixed number of reals apart.
 struct Strided {
   size_t stride;
   ptrdiff_t operator()(size_t index) const { return static_cast<ptrdiff_t>(index * stride); }

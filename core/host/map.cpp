@@ -8,6 +8,7 @@
 namespace ferry::host {
 namespace {
 
+template <class Real>
 class Map final : public Transform {
  public:
   explicit Map(const ferry_map_desc &desc)
@@ -19,31 +20,33 @@ class Map final : public Transform {
 
   void run(Direction direction, const ferry_work &work) const override {
     const bool gathers = direction == Direction::forward;
-    const FieldNeeds needs{
-        .points = gathers ? std::ssize(index_) : cells_, .shared = 0, .per_thread = 0};
-    for_each_field(work.count, needs, [&](const Member &member, int64_t field, double *, double *) {
-      (this->*(gathers ? &Map::gather : &Map::scatter))(member, input_field<double>(work, field, 2),
-                                                        output_field<double>(work, field, 2),
-                                                        work.scale);
-    });
+    const FieldNeeds needs{.points = gathers ? std::ssize(index_) : cells_,
+                           .shared = 0,
+                           .stages = {Stage{.items = cells_}}};
+    for_each_field<Real>(work.count, needs,
+                         [&](const Member &member, int64_t field, Real *, Real *) {
+                           (this->*(gathers ? &Map::gather : &Map::scatter))(
+                               member, input_field<Real>(work, field, 2),
+                               output_field<Real>(work, field, 2), static_cast<Real>(work.scale));
+                         });
   }
 
  private:
-  void gather(const Member &member, const double *box, double *list, double scale) const {
+  void gather(const Member &member, const Real *box, Real *list, Real scale) const {
     const Share entries = member.share(std::ssize(index_));
     for (int64_t g = entries.begin; g < entries.end; ++g) {
       store_value(index_[g] >= 0 ? load_value(box, index_[g]) * scale
-                                 : load_value(box, mirror_[g]) * ComplexValue{scale, -scale},
+                                 : load_value(box, mirror_[g]) * ComplexValue<Real>{scale, -scale},
                   list, g);
     }
   }
 
   // No cell is named twice within one step, so threads never write the same one.
-  void scatter(const Member &member, const double *list, double *box, double scale) const {
+  void scatter(const Member &member, const Real *list, Real *box, Real scale) const {
     const Share cells = member.share(cells_);
-    std::fill(box + (2 * cells.begin), box + (2 * cells.end), 0.0);
+    std::fill(box + (2 * cells.begin), box + (2 * cells.end), Real{});
     member.barrier();
-    const double factor = scale * weight_;
+    const Real factor = scale * weight_;
     const Share entries = member.share(std::ssize(index_));
     for (int64_t g = entries.begin; g < entries.end; ++g) {
       if (index_[g] >= 0) store_value(load_value(list, g) * factor, box, index_[g]);
@@ -53,10 +56,10 @@ class Map final : public Transform {
     for (int64_t g = entries.begin; g < entries.end; ++g) {
       const int64_t cell = mirror_[g];
       if (cell < 0) continue;
-      const ComplexValue value = load_value(list, g);
+      const ComplexValue<Real> value = load_value(list, g);
       store_value(cell == index_[g]
-                      ? ComplexValue{value[0] * scale, 0}
-                      : load_value(box, cell) + (value * ComplexValue{factor, -factor}),
+                      ? ComplexValue<Real>{value[0] * scale, 0}
+                      : load_value(box, cell) + (value * ComplexValue<Real>{factor, -factor}),
                   box, cell);
     }
   }
@@ -64,13 +67,15 @@ class Map final : public Transform {
   int64_t cells_;
   std::vector<int64_t> index_;
   std::vector<int64_t> mirror_;
-  double weight_;
+  Real weight_;
 };
 
 }  // namespace
 
 std::unique_ptr<Transform> make_transform(const ferry_map_desc &desc) {
-  return std::make_unique<Map>(desc);
+  return toolkit::with_precision(desc, [&]<class Real>(Real) -> std::unique_ptr<Transform> {
+    return std::make_unique<Map<Real>>(desc);
+  });
 }
 
 }  // namespace ferry::host

@@ -3,12 +3,11 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
-
-#ifdef _OPENMP
-#include <omp.h>
-#endif
+#include <functional>
 
 #include "host/context.hpp"
 
@@ -17,6 +16,18 @@ namespace ferry::host {
 struct Share {
   int64_t begin;
   int64_t end;
+
+  [[nodiscard]] bool is_empty() const { return begin == end; }
+};
+
+// OpenMP's own barrier would also wait for the threads of the region that have no work.
+class Barrier {
+ public:
+  void wait(int64_t threads);
+
+ private:
+  alignas(64) std::atomic<int64_t> arrived_{0};
+  alignas(64) std::atomic<uint32_t> round_{0};
 };
 
 // A thread's place in its team. A team of one never enters OpenMP, so it is safe inside the
@@ -24,61 +35,89 @@ struct Share {
 struct Member {
   int64_t rank = 0;
   int64_t size = 1;
+  Barrier *gate = nullptr;
 
+  // With fewer items than threads, the lowest ranks get one each.
   [[nodiscard]] Share share(int64_t count) const {
-    return {.begin = count * rank / size, .end = count * (rank + 1) / size};
+    const int64_t workers = std::min(size, count);
+    if (rank >= workers) return {.begin = count, .end = count};
+    return {.begin = count * rank / workers, .end = count * (rank + 1) / workers};
   }
 
   void barrier() const {
-#ifdef _OPENMP
-    if (size > 1) {
-#pragma omp barrier
-    }
-#endif
+    if (size > 1) gate->wait(size);
   }
 };
 
 void configure_teams(int32_t most_threads);
 
-// The threads worth starting for work on this many points. One inside a parallel region, and in a
+// The threads worth using for work on this many points. One inside a parallel region, and in a
 // child of fork, where libgomp would hang.
 int team_size(int64_t points);
 
 // `body` must not throw.
-template <class Body>
-void run_team([[maybe_unused]] int threads, const Body &body) {
-#ifdef _OPENMP
-  if (threads > 1) {
-#pragma omp parallel num_threads(threads)
-    body(Member{.rank = omp_get_thread_num(), .size = omp_get_num_threads()});
-    return;
-  }
-#endif
-  body(Member{});
-}
+void run_team(int threads, const std::function<void(const Member &)> &body);
 
-// Sizes are in doubles.
+// A step of the work on one field, which threads share in whole items.
+struct Stage {
+  int64_t items = 0;
+  size_t work = 0;  // reals of scratch for each thread that gets an item
+};
+using Stages = std::array<Stage, 3>;
+
+// Each thread's own scratch, in whole pages. A thread has room only for the stages that it joins.
+template <class Real>
+class Desks {
+ public:
+  static size_t in_pages(size_t reals) {
+    constexpr size_t page = 4096 / sizeof(Real);
+    return (reals + page - 1) / page * page;
+  }
+
+  explicit Desks(Stages stages) : stages_(stages) {
+    std::ranges::sort(stages_, std::greater{}, &Stage::work);
+  }
+
+  // Where a thread's scratch starts. The number of threads gives the size of them all.
+  [[nodiscard]] size_t offset(int64_t rank) const {
+    size_t reals = 0;
+    int64_t seated = 0;
+    for (const Stage &stage : stages_) {
+      const int64_t more = std::max<int64_t>(std::min(stage.items, rank) - seated, 0);
+      reals += more * in_pages(stage.work);
+      seated += more;
+    }
+    return reals;
+  }
+
+ private:
+  Stages stages_;
+};
+
 struct FieldNeeds {
   int64_t points;
-  size_t shared;      // scratch for one field, whoever works on it
-  size_t per_thread;  // scratch for each thread
+  size_t shared;  // reals of scratch for one field, whoever works on it
+  Stages stages;
 };
 
 // Runs body(member, field, shared, own) on each field. While fields are small and there are enough
 // to go round, each thread takes whole ones and no barrier is needed; the team shares the rest.
-template <class Body>
-void for_each_field(int64_t count, const FieldNeeds &needs, const Body &body) {
-  constexpr size_t page = 4096 / sizeof(double);
-  constexpr size_t largest_solo = (size_t{16} << 20) / sizeof(double);
-  const int threads = team_size(count * needs.points);
-  const bool solo = count >= threads && needs.shared <= largest_solo;
-  const size_t shared = (needs.shared + page - 1) / page * page;
-  const size_t own = (needs.per_thread + page - 1) / page * page;
+template <class Real, class Body>
+void for_each_field(int64_t count, FieldNeeds needs, const Body &body) {
+  constexpr size_t largest_solo = (size_t{16} << 20) / sizeof(Real);
+  const int64_t most_solos = needs.shared <= largest_solo ? count : 1;
+  const int64_t most_items = std::ranges::max(needs.stages, {}, &Stage::items).items;
+  const int threads = static_cast<int>(
+      std::min<int64_t>(team_size(count * needs.points), std::max(most_solos, most_items)));
+  const bool solo = most_solos >= threads;
+  for (Stage &stage : needs.stages) stage.items = solo ? threads : stage.items;
+  const Desks<Real> desks(needs.stages);
+  const size_t shared = Desks<Real>::in_pages(needs.shared);
   const size_t all_shared = shared * (solo ? threads : 1);
-  const Scratch scratch(all_shared + (own * threads));
-  run_team(threads, [&](const Member &member) {
-    double *const mine = scratch.data() + all_shared + (member.rank * own);
-    const int64_t solo_fields = solo ? count - (count % member.size) : 0;
+  const Scratch<Real> scratch(all_shared + desks.offset(threads));
+  const auto work = [&](const Member &member) {
+    Real *const mine = scratch.data() + all_shared + desks.offset(member.rank);
+    const int64_t solo_fields = solo ? count - (most_items > 1 ? count % member.size : 0) : 0;
     const Share fields = member.share(solo_fields);
     for (int64_t field = fields.begin; field < fields.end; ++field) {
       body(Member{}, field, scratch.data() + (member.rank * shared), mine);
@@ -87,7 +126,8 @@ void for_each_field(int64_t count, const FieldNeeds &needs, const Body &body) {
       if (field > 0) member.barrier();
       body(member, field, scratch.data(), mine);
     }
-  });
+  };
+  run_team(threads, std::cref(work));
 }
 
 }  // namespace ferry::host

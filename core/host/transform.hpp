@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "toolkit/options.hpp"
 #include "toolkit/transform.hpp"
 
 namespace ferry::host {
@@ -11,6 +12,17 @@ using toolkit::Direction;
 using toolkit::input_field;
 using toolkit::output_field;
 using toolkit::Transform;
+
+// The plans of the pw group. Arguments are as ferry_operator_group has them.
+class WithOperators : public Transform {
+ public:
+  virtual void apply(const WithOperators &output_plan, const ferry_apply_args &args,
+                     double scale) const = 0;
+  virtual void add_density(const ferry_density_args &args, double scale) const = 0;
+  virtual void convolve(const ferry_convolve_args &args, double scale) const = 0;
+};
+
+void run_pointwise(const ferry_pointwise_args &args, double scale);
 
 std::unique_ptr<Transform> make_transform(const ferry_fft_desc &desc);
 std::unique_ptr<Transform> make_transform(const ferry_map_desc &desc);

@@ -1,17 +1,13 @@
 #include "memory/layout.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "memory/size_class.hpp"
 #include "runtime/error.hpp"
 
 namespace ferry::core {
 namespace {
-
-struct Runs {
-  int64_t length = 1;
-  std::array<Layout::Axis, 4> repeats;
-};
 
 std::array<Layout::Axis, 4> by_stride(std::array<Layout::Axis, 4> axes) {
   // A stride that is not positive goes last, where check() can say what it should be.
@@ -20,20 +16,19 @@ std::array<Layout::Axis, 4> by_stride(std::array<Layout::Axis, 4> axes) {
   return axes;
 }
 
-Runs find_runs(const Layout &layout) {
-  Runs runs{.length = 1, .repeats = by_stride(layout.axes)};
-  for (Layout::Axis &axis : runs.repeats) {
-    if (axis.stride == runs.length) runs.length *= std::exchange(axis.extent, 1);
-  }
-  return runs;
-}
-
 }  // namespace
 
-Layout Layout::packed(int64_t element_bytes, int64_t elements) {
-  Layout layout{.element_bytes = element_bytes, .axes = {}};
+Layout Layout::packed(ElementType type, int64_t elements) {
+  Layout layout{.type = type, .axes = {}};
   layout.axes[0] = {.extent = elements, .stride = 1};
   return layout;
+}
+
+Layout Layout::grid(ElementType type, const std::array<int64_t, 3> &n,
+                    const std::array<int64_t, 2> &allocated) {
+  if (std::ranges::count(n, 0) != 0) return packed(type, 0);
+  return {.type = type,
+          .axes = {{{n[0], 1}, {n[1], allocated[0]}, {n[2], allocated[0] * allocated[1]}, {}}}};
 }
 
 Layout Layout::repeated(int64_t count, int64_t distance) const {
@@ -44,7 +39,7 @@ Layout Layout::repeated(int64_t count, int64_t distance) const {
 
 void Layout::check(const char *name) const {
   if (is_empty()) return;
-  const int64_t longest = static_cast<int64_t>(largest_block) / element_bytes;
+  const int64_t longest = static_cast<int64_t>(largest_block) / type.bytes();
   int64_t span = 1;
   for (const Axis &axis : by_stride(axes)) {
     if (axis.extent == 1) continue;
@@ -73,29 +68,51 @@ int64_t Layout::elements() const {
   return elements;
 }
 
-size_t Layout::span_bytes() const {
+Layout Layout::without_gaps() const {
+  Layout layout = *this;
+  int64_t stride = 1;
+  for (Axis &axis : layout.axes) axis.stride = std::exchange(stride, stride * axis.extent);
+  return layout;
+}
+
+int64_t Layout::span() const {
   if (is_empty()) return 0;
   int64_t span = 1;
   for (const Axis &axis : axes) span += (axis.extent - 1) * axis.stride;
-  return span * element_bytes;
+  return span;
 }
 
-int64_t Layout::run_count() const {
-  return is_empty() ? 0 : elements() / find_runs(*this).length;
+bool Layout::has_fields_apart() const {
+  return axes[batch].extent == 1 || distance() >= one_field().span();
 }
 
-void Layout::for_each_run(const std::function<void(size_t, size_t)> &visit) const {
-  const int64_t count = run_count();
-  if (count == 0) return;
-  const Runs runs = find_runs(*this);
-  for (int64_t run = 0; run < count; ++run) {
-    int64_t rest = run;
-    int64_t offset = 0;
-    for (const Axis &axis : runs.repeats) {
-      offset += rest % axis.extent * axis.stride;
-      rest /= axis.extent;
+Runs::Runs(const Layout &a, const Layout &b) : bytes_(a.type.bytes()) {
+  for (size_t i = 0; i < repeats_.size(); ++i) {
+    const int64_t step = a.axes[i].extent > 1 ? bytes_ : 0;
+    repeats_[i] = {a.axes[i].extent, a.axes[i].stride * step, b.axes[i].stride * step};
+  }
+  std::ranges::sort(repeats_, {}, &Repeat::a_bytes);
+  for (Repeat &repeat : repeats_) {
+    if (repeat.a_bytes == bytes_ && repeat.b_bytes == bytes_) {
+      bytes_ *= std::exchange(repeat.extent, 1);
     }
-    visit(offset * element_bytes, runs.length * element_bytes);
+    count_ *= repeat.extent;
+  }
+}
+
+void Runs::for_each(const std::function<void(size_t, size_t)> &visit) const {
+  std::array<int64_t, 4> position{};
+  int64_t in_a = 0;
+  int64_t in_b = 0;
+  for (int64_t run = 0; run < count_; ++run) {
+    visit(in_a, in_b);
+    for (size_t i = 0; i < repeats_.size(); ++i) {
+      const bool wraps = ++position[i] == repeats_[i].extent;
+      const int64_t steps = wraps ? 1 - std::exchange(position[i], 0) : 1;
+      in_a += steps * repeats_[i].a_bytes;
+      in_b += steps * repeats_[i].b_bytes;
+      if (!wraps) break;
+    }
   }
 }
 

@@ -8,8 +8,15 @@
 
 namespace ferry::core {
 
-inline constexpr int64_t real_bytes = 8;
-inline constexpr int64_t complex_bytes = 16;
+// A real or complex number, in either precision.
+struct ElementType {
+  bool is_single = false;
+  bool is_complex = true;
+
+  [[nodiscard]] int64_t real_bytes() const { return is_single ? 4 : 8; }
+  [[nodiscard]] int64_t bytes() const { return real_bytes() * (is_complex ? 2 : 1); }
+  [[nodiscard]] ElementType as(bool complex) const { return {is_single, complex}; }
+};
 
 struct Layout {
   struct Axis {
@@ -18,24 +25,56 @@ struct Layout {
   };
   static constexpr size_t batch = 3;
 
-  int64_t element_bytes = complex_bytes;
+  ElementType type;
   std::array<Axis, 4> axes;
 
-  static Layout packed(int64_t element_bytes, int64_t elements);
+  static Layout packed(ElementType type, int64_t elements);
+  // A grid of n points, in an array whose first two extents are `allocated`.
+  static Layout grid(ElementType type, const std::array<int64_t, 3> &n,
+                     const std::array<int64_t, 2> &allocated);
+
   [[nodiscard]] Layout repeated(int64_t count, int64_t distance) const;
+  [[nodiscard]] Layout one_field() const { return repeated(1, 0); }
+  [[nodiscard]] int64_t distance() const { return axes[batch].stride; }
 
   // Refuses a layout that reaches one element twice, or is too long to address. The functions below
   // take a checked one.
   void check(const char *name) const;
 
+  // The same extents with no gaps, and axis 0 fastest.
+  [[nodiscard]] Layout without_gaps() const;
+
   [[nodiscard]] bool is_empty() const;
   [[nodiscard]] int64_t elements() const;
-  // From the first byte to the last, gaps included.
-  [[nodiscard]] size_t span_bytes() const;
+  // From the first element to the last, gaps included.
+  [[nodiscard]] int64_t span() const;
+  [[nodiscard]] size_t span_bytes() const { return span() * type.bytes(); }
+  // Whether each field ends before the next begins.
+  [[nodiscard]] bool has_fields_apart() const;
+};
 
-  // Contiguous stretches of elements, all of one length.
-  [[nodiscard]] int64_t run_count() const;
-  void for_each_run(const std::function<void(size_t offset, size_t bytes)> &visit) const;
+// The stretches of elements that are contiguous in both of two layouts with the same extents.
+class Runs {
+ public:
+  Runs(const Layout &a, const Layout &b);
+
+  [[nodiscard]] int64_t count() const { return count_; }
+  // All have this length.
+  [[nodiscard]] size_t bytes() const { return bytes_; }
+
+  // Offsets are in bytes.
+  void for_each(const std::function<void(size_t in_a, size_t in_b)> &visit) const;
+
+ private:
+  struct Repeat {
+    int64_t extent;
+    int64_t a_bytes;
+    int64_t b_bytes;
+  };
+
+  std::array<Repeat, 4> repeats_{};
+  int64_t count_ = 1;
+  int64_t bytes_;
 };
 
 }  // namespace ferry::core

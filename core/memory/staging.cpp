@@ -2,53 +2,84 @@
 
 #include <cstring>
 
-#include "runtime/runtime.hpp"
-
 namespace ferry::core {
 namespace {
 
 // Below this many bytes in a run, starting a copy costs more than the bytes do.
-constexpr int64_t long_run_bytes = 16384;
+constexpr size_t long_run_bytes = 16384;
 
-bool has_short_runs(const Layout &layout) {
-  const int64_t runs = layout.run_count();
-  return runs > 1 && layout.elements() / runs * layout.element_bytes < long_run_bytes;
+bool is_mostly_gaps(const Layout &layout) {
+  return layout.span() > 2 * layout.elements();
+}
+
+Layout layout_of_stand_in(const Operand &array, bool may_repack) {
+  const Layout &given = array.layout;
+  const Layout field = given.one_field();
+  if (array.is_shared) return given;
+  if (may_repack && is_mostly_gaps(field) && is_mostly_gaps(given)) return given.without_gaps();
+  // Padded planes keep their distance, which a backend may take for granted.
+  const bool closes_up = field.span() == field.elements() || given.distance() > 2 * field.span();
+  return closes_up ? field.repeated(given.axes[Layout::batch].extent, field.span()) : given;
 }
 
 }  // namespace
 
-StagedArray::StagedArray(void *array, size_t span_bytes, Side side, const ferry_stream &stream)
-    : array_(static_cast<std::byte *>(array)), location_(locate(array)), stream_(stream) {
-  const bool reached = side == Side::host ? location_.host_reaches() : location_.device_reaches();
-  if (!reached) scratch_.emplace(span_bytes, memtype_for(side), stream);
+Temporary::Temporary(const Layout &layout, Side side, const ferry_stream &stream)
+    : scratch_(layout.span_bytes(), memtype_for(side), stream),
+      operand_(Operand::per_field("scratch", scratch_.data(), layout, Role::read)) {
+  operand_.location = {.type = memtype_for(side), .device = stream.device};
 }
 
-void StagedArray::load(const Layout &layout, size_t offset, const ferry_stream &stream) const {
-  if (!scratch_) return;
-  std::byte *const stand_in = scratch_->data() + offset;
-  std::byte *const array = array_ + offset;
-  if (has_short_runs(layout)) {
-    copy(stand_in, array, layout.span_bytes(), stream);
-    return;
+StandIn::StandIn(const Operand &largest, const Choices &choices, const ferry_stream &stream)
+    : own_(layout_of_stand_in(largest, choices.may_repack), choices.side, stream) {
+  if (choices.side == Side::host) return;
+  const Layout layout = own_.as(largest.role).layout;
+  const Runs runs(largest.layout, layout);
+  const bool has_short_runs = runs.count() > 1 && runs.bytes() < long_run_bytes;
+  if (has_short_runs || (choices.overlaps && largest.location.is_pageable())) {
+    buffer_.emplace(layout.span_bytes(), choices.overlaps ? FERRY_MEMORY_PINNED : FERRY_MEMORY_HOST,
+                    stream);
   }
-  layout.for_each_run(
-      [&](size_t at, size_t bytes) { copy(stand_in + at, array + at, bytes, stream); });
 }
 
-void StagedArray::store(const Layout &layout, size_t offset, const ferry_stream &stream) const {
-  if (!scratch_) return;
-  const std::byte *const stand_in = scratch_->data() + offset;
-  std::byte *const array = array_ + offset;
-  if (has_short_runs(layout) && location_.host_reaches()) {
-    const Scratch whole(layout.span_bytes(), FERRY_MEMORY_HOST, stream);
-    copy(whole.data(), stand_in, layout.span_bytes(), stream);
-    synchronize(stream);
-    layout.for_each_run(
-        [&](size_t at, size_t bytes) { std::memcpy(array + at, whole.data() + at, bytes); });
+Operand StandIn::operand_for(const Operand &part) const {
+  Operand operand = own_.as(part.role).part(0, part.layout.axes[Layout::batch].extent);
+  operand.is_shared = part.is_shared;
+  return operand;
+}
+
+void StandIn::load(const Operand &part, const ferry_stream &stream) const {
+  if (!part.is_read()) return;
+  const Operand own = operand_for(part);
+  const Runs runs(part.layout, own.layout);
+  runs.for_each([&](size_t from, size_t to) {
+    if (buffer_) {
+      std::memcpy(buffer_->data() + to, part.data + from, runs.bytes());
+    } else {
+      copy(own.data + to, part.data + from, runs.bytes(), stream);
+    }
+  });
+  if (buffer_) copy(own.data, buffer_->data(), own.layout.span_bytes(), stream);
+}
+
+void StandIn::store(const Operand &part, const ferry_stream &stream) const {
+  if (!part.is_written()) return;
+  const Operand own = operand_for(part);
+  if (buffer_) {
+    copy(buffer_->data(), own.data, own.layout.span_bytes(), stream);
     return;
   }
-  layout.for_each_run(
-      [&](size_t at, size_t bytes) { copy(array + at, stand_in + at, bytes, stream); });
+  const Runs runs(part.layout, own.layout);
+  runs.for_each(
+      [&](size_t to, size_t from) { copy(part.data + to, own.data + from, runs.bytes(), stream); });
+}
+
+void StandIn::finish(const Operand &part) const {
+  if (!buffer_ || !part.is_written()) return;
+  const Runs runs(part.layout, operand_for(part).layout);
+  runs.for_each([&](size_t to, size_t from) {
+    std::memcpy(part.data + to, buffer_->data() + from, runs.bytes());
+  });
 }
 
 }  // namespace ferry::core

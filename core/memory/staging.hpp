@@ -1,50 +1,54 @@
-// A stand-in for an array that lies where its user cannot reach it.
+// Operands in scratch, and stand-ins for those that lie where their user cannot reach them.
 #pragma once
 
 #include <optional>
 
-#include "memory/layout.hpp"
-#include "memory/location.hpp"
+#include "memory/operand.hpp"
 #include "memory/pool.hpp"
 
 namespace ferry::core {
 
-enum class Side : uint8_t { host, device };
-
-// Scratch of the kind that code on `side` works in.
-inline ferry_memtype memtype_for(Side side) {
-  return side == Side::host ? FERRY_MEMORY_HOST : FERRY_MEMORY_DEVICE;
-}
-
-class StagedArray {
+// An operand in pool memory, for work on one stream.
+class Temporary {
  public:
-  // Takes scratch with the array's layout, unless `side` can use the array itself.
-  StagedArray(void *array, size_t span_bytes, Side side, const ferry_stream &stream);
+  Temporary(const Layout &layout, Side side, const ferry_stream &stream);
 
-  [[nodiscard]] void *data() const { return scratch_ ? scratch_->data() : array_; }
-
-  // If so, the stream must be awaited before the array or its stand-in goes.
-  [[nodiscard]] bool copies_pageable() const {
-    return scratch_ && (location_.is_pageable() || !location_.host_reaches());
-  }
-
-  [[nodiscard]] bool copies_pinned() const {
-    return scratch_ && location_.type == FERRY_MEMORY_PINNED;
-  }
-
-  // Both queue copies, and do nothing without a stand-in. `store` leaves the array's gaps alone.
-  void load(const Layout &layout) const { load(layout, 0, stream_); }
-  void store(const Layout &layout) const { store(layout, 0, stream_); }
-
-  // The part that starts `offset` bytes in, on a stream that the caller orders with the array's.
-  void load(const Layout &layout, size_t offset, const ferry_stream &stream) const;
-  void store(const Layout &layout, size_t offset, const ferry_stream &stream) const;
+  [[nodiscard]] Operand as(Role role) const { return operand_.as(role); }
 
  private:
-  std::byte *array_;
-  Location location_;
-  ferry_stream stream_;
-  std::optional<Scratch> scratch_;
+  Scratch scratch_;
+  Operand operand_;
+};
+
+// It copies an array's elements alone, and never touches the gaps between them. Where many short
+// stretches of host memory would each cost a copy, the host gathers them in a *buffer* first.
+class StandIn {
+ public:
+  struct Choices {
+    Side side;
+    bool may_repack;  // its user takes other strides within a field, so wide gaps can be left out
+    bool overlaps;    // its copies should leave the host free, which needs pinned memory
+  };
+
+  // Has room for `largest`. The other calls take any part of that array with no more fields.
+  StandIn(const Operand &largest, const Choices &choices, const ferry_stream &stream);
+
+  // If so, the host does some of the copying. The part must then be complete before `load`, the
+  // last copies must be complete before the next `load`, and `finish` must follow `store`.
+  [[nodiscard]] bool has_buffer() const { return buffer_.has_value(); }
+
+  // The operand to use in place of the part.
+  [[nodiscard]] Operand operand_for(const Operand &part) const;
+
+  // Each does nothing unless the part's role calls for it. The first two queue their copies, and
+  // the third comes after those of `store` are complete.
+  void load(const Operand &part, const ferry_stream &stream) const;
+  void store(const Operand &part, const ferry_stream &stream) const;
+  void finish(const Operand &part) const;
+
+ private:
+  Temporary own_;
+  std::optional<Scratch> buffer_;
 };
 
 }  // namespace ferry::core

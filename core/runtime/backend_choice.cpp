@@ -13,8 +13,6 @@
 #include "runtime/log.hpp"
 #include "runtime/plugin_file.hpp"
 #include "runtime/request.hpp"
-#include "runtime/services.hpp"
-#include "runtime/table.hpp"
 
 namespace ferry::core {
 namespace {
@@ -55,7 +53,7 @@ class Chooser {
     }
     std::vector<std::string> reasons;
     for (const StackRequest &stack : stacks) {
-      Backend backend{.name = "host", .table = services().host, .plugin_files = {}};
+      Backend backend{.name = "host", .stack = host_stack(), .plugin_files = {}};
       const auto failed = std::ranges::find_if_not(stack, [&](const LayerRequest &layer) {
         return layer.name == "auto" ? add_best(backend) : add(layer, backend);
       });
@@ -113,10 +111,10 @@ class Chooser {
 
   static bool activate(PluginFile &file, Backend &backend) {
     try {
-      const ferry_table *table = overlay(*backend.table, file.activate(backend.table));
-      backend.name =
-          backend.table == services().host ? file.name() : backend.name + '+' + file.name();
-      backend.table = table;
+      const ferry_table *layer = file.activate(backend.stack.table);
+      const auto declare = file.plugin().capabilities;
+      backend.stack = overlay(backend.stack, layer, declare != nullptr ? declare() : nullptr);
+      backend.name = backend.plugin_files.empty() ? file.name() : backend.name + '+' + file.name();
       backend.plugin_files.push_back(file.path());
       log(FERRY_LOG_INFO, "plugin {} is active", file.path().native());
       return true;

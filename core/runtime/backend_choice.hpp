@@ -6,12 +6,13 @@
 #include "ferry/plugin.h"
 #include "runtime/plugin_file.hpp"
 #include "runtime/settings.hpp"
+#include "runtime/table.hpp"
 
 namespace ferry::core {
 
 struct Backend {
   std::string name;
-  const ferry_table *table;
+  Stack stack;
   std::vector<std::filesystem::path> plugin_files;
 };
 

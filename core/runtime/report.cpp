@@ -41,6 +41,25 @@ void add_plugin(Facts &facts, PluginFile &file, const Runtime *current) {
   add("notes", fmt::format("{}", fmt::join(file.notes(), "; ")));
 }
 
+// What the chosen backend does itself. The core composes the rest, or stages it through the host.
+void add_capabilities(Facts &facts, const Stack &stack) {
+  const auto add = [&](const char *key, const void *group, const char *fallback, uint64_t options) {
+    std::string value = group != nullptr ? "own" : fallback;
+    if (group != nullptr && (options & FERRY_TAKES_SINGLE) != 0) value += ", single precision";
+    if (group != nullptr && (options & FERRY_TAKES_PADDING) != 0) value += ", padded grids";
+    facts.push_back({"capabilities", "", key, value});
+  };
+  const ferry_table &table = *stack.table;
+  const char *const staged = "staged through the host";
+  const char *const composed = table.fft != nullptr ? "composed" : staged;
+  add("fft", table.fft, staged, stack.options.fft & FERRY_TAKES_SINGLE);
+  add("map", table.map, staged, stack.options.map & FERRY_TAKES_SINGLE);
+  add("plane_waves", table.pw, composed, stack.options.pw);
+  add("halves", table.halves, composed, stack.options.halves);
+  add("pointwise", stack.pointwise, staged, stack.options.pointwise | FERRY_TAKES_PADDING);
+  add("operators", stack.operators, table.pw != nullptr ? "composed" : composed, stack.options.pw);
+}
+
 // A variable named after a plugin is that plugin's.
 void add_settings(Facts &facts, const Settings *settings, std::span<const PluginFile> files) {
   const std::vector<ShownSetting> known =
@@ -76,6 +95,7 @@ Facts gather_facts() {
   const Runtime *current = try_runtime();
   const std::lock_guard lock(mutex);
   Facts facts;
+  if (current != nullptr) add_capabilities(facts, current->stack);
   // Null if the settings could not be read, in which case nothing was looked for.
   Discovery *found = discovery();
   if (found != nullptr) {

@@ -24,7 +24,7 @@ const Runtime *start() {
   host::configure(services(), settings.threads, settings.simd);
   const Backend backend = choose_backend(settings);
   log(FERRY_LOG_INFO, "backend {}; the host uses {}", backend.name, host::instruction_set());
-  const bool has_devices = backend.table->devices != host::table().devices;
+  const bool has_devices = backend.stack.table->devices != host::table().devices;
   if (has_devices) watch_for_fork_and_exit();
   return new Runtime{.settings = settings,
                      .backend = backend.name,
@@ -32,7 +32,8 @@ const Runtime *start() {
                      .trace = settings.trace_path.empty()
                                   ? nullptr
                                   : Trace::open(settings.trace_path, settings.trace_limit),
-                     .table = *backend.table,
+                     .stack = backend.stack,
+                     .table = *backend.stack.table,
                      .host = host::table(),
                      .has_devices = has_devices};
 }

@@ -6,6 +6,7 @@
 
 #include "ferry/plugin.h"
 #include "runtime/settings.hpp"
+#include "runtime/table.hpp"
 #include "runtime/trace.hpp"
 
 namespace ferry::core {
@@ -15,7 +16,8 @@ struct Runtime {
   std::string backend;
   std::vector<std::filesystem::path> plugin_files;
   Trace *trace;  // or null
-  ferry_table table;
+  Stack stack;
+  ferry_table table;  // the stack's
   ferry_table host;
   bool has_devices;  // of its own, with memory apart from the host's
 };

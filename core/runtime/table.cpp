@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "host/backend.hpp"
 #include "runtime/error.hpp"
 #include "toolkit/abi.hpp"
 
@@ -60,6 +61,15 @@ Entries entries(const ferry_halves_group &g) {
           {"backward", g.backward},
           {"destroy", g.destroy}};
 }
+Entries entries(const ferry_operator_group &g) {
+  return {{"takes", g.takes},
+          {"apply", g.apply},
+          {"add_density", g.add_density},
+          {"convolve", g.convolve}};
+}
+Entries entries(const ferry_pointwise_group &g) {
+  return {{"run", g.run}};
+}
 // The FFT and plane-wave groups.
 template <class Group>
 Entries entries(const Group &g) {
@@ -83,9 +93,7 @@ void replace(const Group *&slot, const Group *group, std::string_view name) {
   slot = group;
 }
 
-}  // namespace
-
-const ferry_table *overlay(const ferry_table &beneath, const ferry_table *layer) {
+const ferry_table *overlay_table(const ferry_table &beneath, const ferry_table *layer) {
   if (layer == nullptr) fail(FERRY_UNAVAILABLE, "its activate gave no table");
   if (layer->struct_size < sizeof(size_t) || layer->struct_size % sizeof(void *) != 0) {
     fail(FERRY_UNAVAILABLE, "its table's struct_size is {}; set it to sizeof(ferry_table)",
@@ -116,6 +124,41 @@ const ferry_table *overlay(const ferry_table &beneath, const ferry_table *layer)
 
   static auto &kept = *new std::forward_list<ferry_table>;
   return &kept.emplace_front(table);
+}
+
+}  // namespace
+
+const Stack &host_stack() {
+  static const Stack stack = [] {
+    const ferry_capabilities &host = host::capabilities();
+    const uint64_t all = host.options;
+    return Stack{&host::table(), host.operators, host.pointwise, {all, all, all, all, all}};
+  }();
+  return stack;
+}
+
+// A group that a layer passes on from beneath keeps what its own plugin declared.
+Stack overlay(const Stack &beneath, const ferry_table *layer, const ferry_capabilities *declared) {
+  const ferry_capabilities own =
+      declared != nullptr ? toolkit::known_part(declared) : ferry_capabilities{};
+  Stack stack = beneath;
+  stack.table = overlay_table(*beneath.table, layer);
+  const auto is_new = [&](auto slot) { return stack.table->*slot != beneath.table->*slot; };
+  if (is_new(&ferry_table::fft)) stack.options.fft = own.options;
+  if (is_new(&ferry_table::map)) stack.options.map = own.options;
+  if (is_new(&ferry_table::halves)) stack.options.halves = own.options;
+  if (is_new(&ferry_table::pw)) {
+    stack.options.pw = own.options;
+    stack.operators = nullptr;
+  }
+  if (own.operators != nullptr && toolkit::known_part(layer).pw == nullptr) {
+    fail(FERRY_UNAVAILABLE, "its operator group needs a pw group too");
+  }
+  replace(stack.operators, own.operators, "operator");
+  if (is_new(&ferry_table::devices)) stack.pointwise = nullptr;
+  if (own.pointwise != nullptr) stack.options.pointwise = own.options;
+  replace(stack.pointwise, own.pointwise, "pointwise");
+  return stack;
 }
 
 }  // namespace ferry::core

@@ -9,37 +9,29 @@ using namespace ferry::core;
 struct ferry_fft_plan : Plan {
   using Plan::Plan;
   static constexpr PlanTraits traits{
-      .space_name = "signal", .frequency_name = "spectrum", .allows_in_place = true};
+      .space_name = "signal",
+      .frequency_name = "spectrum",
+      .in_place = "the strides and distances that ferry/fft.h gives for working in place"};
 };
 
 struct ferry_map : Plan {
   using Plan::Plan;
-  static constexpr PlanTraits traits{
-      .space_name = "box", .frequency_name = "list", .allows_in_place = false};
+  static constexpr PlanTraits traits{.space_name = "box", .frequency_name = "list"};
 };
 
 struct ferry_partial_plan : Plan {
   using Plan::Plan;
-  static constexpr PlanTraits traits{
-      .space_name = "signal", .frequency_name = "spectrum", .allows_in_place = false};
-};
-
-struct ferry_pw_plan : Plan {
-  using Plan::Plan;
-  static constexpr PlanTraits traits{
-      .space_name = "grid", .frequency_name = "coefficients", .allows_in_place = false};
+  static constexpr PlanTraits traits{.space_name = "signal", .frequency_name = "spectrum"};
 };
 
 struct ferry_plane_plan : Plan {
   using Plan::Plan;
-  static constexpr PlanTraits traits{
-      .space_name = "planes", .frequency_name = "sticks", .allows_in_place = false};
+  static constexpr PlanTraits traits{.space_name = "planes", .frequency_name = "sticks"};
 };
 
 struct ferry_stick_plan : Plan {
   using Plan::Plan;
-  static constexpr PlanTraits traits{
-      .space_name = "sticks", .frequency_name = "coefficients", .allows_in_place = false};
+  static constexpr PlanTraits traits{.space_name = "sticks", .frequency_name = "coefficients"};
 };
 
 namespace {
@@ -65,23 +57,17 @@ ferry_status run(const char *call, Plan *plan, Direction direction, const void *
   return guarded(call, [&] {
     const Range range(call);
     require(plan, "the plan")
-        .run(direction,
-             {.input = input,
-              .output = output,
-              .count = batch.count,
-              .input_distance = batch.input_distance,
-              .output_distance = batch.output_distance,
-              .scale = scale,
-              .stream = {}},
-             stream);
+        .run(direction, {input, output, batch.count, batch.input_distance, batch.output_distance},
+             scale, stream);
   });
 }
 
 Batch consecutive(const Plan *plan, Direction direction, int64_t count) {
   if (plan == nullptr) return {};
-  return {.count = count,
-          .input_distance = plan->shape().input(direction).elements(),
-          .output_distance = plan->shape().output(direction).elements()};
+  const int64_t space = plan->shape().space_distance;
+  const int64_t frequency = plan->shape().frequency.span();
+  return direction == Direction::forward ? Batch{count, space, frequency}
+                                         : Batch{count, frequency, space};
 }
 
 constexpr Direction forward = Direction::forward;

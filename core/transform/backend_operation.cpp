@@ -1,153 +1,156 @@
 #include "transform/backend_operation.hpp"
 
-#include <algorithm>
+#include <mutex>
 #include <optional>
-#include <utility>
 
 #include "runtime/error.hpp"
 #include "runtime/log.hpp"
 #include "runtime/runtime.hpp"
-#include "transform/copy_lanes.hpp"
+#include "toolkit/abi.hpp"
+#include "toolkit/options.hpp"
 #include "transform/descriptors.hpp"
+#include "transform/execute.hpp"
 
 namespace ferry::core {
 namespace {
 
-// A step must copy for longer than the host takes to queue the next: this is 80 us at 50 GB/s.
-constexpr size_t least_step_bytes = size_t{4} << 20;
-
-struct Entries {
-  void *context;
-  ferry_run_entry forward;
-  ferry_run_entry backward;
-  ferry_destroy_entry destroy;
-};
-
-template <class Group>
-Entries entries_of(const Group &group) {
-  return {group.context, group.forward, group.backward, group.destroy};
-}
-
-Entries entries_of(const ferry_map_group &group) {
-  return {group.context, group.gather, group.scatter, group.destroy};
-}
-
-class BackendOperation final : public Operation {
+// A plan that a backend made, and the entries that take it.
+class BackendPlan {
  public:
-  BackendOperation(const Entries &entries, const Shape &shape, Side side)
-      : entries_(entries), shape_(shape), side_(side) {}
+  template <class Group, class Create, class Desc>
+  BackendPlan(const Group &group, Create Group::*create, const Desc &desc)
+      : context_(group.context), destroy_(group.destroy) {
+    if constexpr (std::is_same_v<Group, ferry_map_group>) {
+      entries_ = {group.gather, group.scatter};
+    } else {
+      entries_ = {group.forward, group.backward};
+    }
+    invoke(&group, create, &desc, &handle_);
+  }
+  ~BackendPlan() { destroy_(context_, handle_); }
+  BackendPlan(const BackendPlan &) = delete;
+  BackendPlan &operator=(const BackendPlan &) = delete;
 
-  ~BackendOperation() override {
-    if (plan_) entries_.destroy(entries_.context, *plan_);
+  [[nodiscard]] void *handle() const { return handle_; }
+
+  void run(Direction direction, const Call &part) const {
+    const ferry_work work{.struct_size = sizeof work,
+                          .input = part.input().data,
+                          .output = part.output().data,
+                          .count = part.count,
+                          .input_distance = part.input().layout.distance(),
+                          .output_distance = part.output().layout.distance(),
+                          .scale = part.scale,
+                          .stream = part.stream.object};
+    const auto run = [&] {
+      check(entries_[direction == Direction::forward ? 0 : 1](context_, handle_, &work));
+    };
+    // The backend may have done some of the fields before it fails.
+    part.is_in_place() && part.count > 1 ? unrepeatable(run) : run();
   }
 
-  void adopt(void *plan) { plan_ = plan; }
+ private:
+  void *context_;
+  std::array<ferry_run_entry, 2> entries_{};
+  ferry_destroy_entry destroy_;
+  void *handle_ = nullptr;
+};
 
-  void run(Direction direction, const Work &work) const override {
-    const Layout from = shape_.input(direction).repeated(work.count, work.input_distance);
-    const Layout to = shape_.output(direction).repeated(work.count, work.output_distance);
-    const bool in_place = work.input == work.output;
-    const StagedArray output(work.output,
-                             std::max(to.span_bytes(), in_place ? from.span_bytes() : 0), side_,
-                             work.stream);
-    std::optional<StagedArray> separate;
-    const StagedArray &input = in_place ? output
-                                        : separate.emplace(const_cast<void *>(work.input),
-                                                           from.span_bytes(), side_, work.stream);
-    const int64_t step = in_place ? work.count : fields_per_step(direction, work, input, output);
-    try {
-      if (step < work.count) {
-        run_in_steps(direction, work, step, input, output);
-        return;
-      }
-      input.load(from);
-      if (side_ == Side::host) synchronize(work.stream);
-      call(direction, work, input.data(), output.data());
-      output.store(to);
-      if (input.copies_pageable() || output.copies_pageable()) synchronize(work.stream);
-    } catch (...) {
-      // Queued copies must not outlive the pageable memory that they use.
-      const ferry_stream_group &streams = *runtime().table.streams;
-      streams.synchronize(streams.context, work.stream.object);
-      throw;
+class BackendOperation : public Operation {
+ public:
+  template <class Group, class Create, class Desc>
+  BackendOperation(const Group &group, Create Group::*create, const Desc &desc, Side side,
+                   const ferry_operator_group *operators)
+      : plan_(group, create, desc), side_(side), operators_(operators) {
+    if (operators != nullptr && operators->takes(operators->context, plan_.handle()) == 0) {
+      operators_ = nullptr;
     }
+  }
+
+  void run(Direction direction, const Call &call) const override {
+    execute(call, {.side = side_}, [&](const Call &part) { plan_.run(direction, part); });
   }
 
   [[nodiscard]] Side side() const override { return side_; }
+  [[nodiscard]] OwnOperators own_operators() const override { return {operators_, plan_.handle()}; }
+
+ protected:
+  BackendPlan plan_;
 
  private:
-  // Only copies of pinned memory leave the host free to queue more, and only fields that lie one
-  // after another can be copied apart.
-  [[nodiscard]] int64_t fields_per_step(Direction direction, const Work &work,
-                                        const StagedArray &input, const StagedArray &output) const {
-    const Layout &from = shape_.input(direction);
-    const Layout &to = shape_.output(direction);
-    const size_t bytes = (input.copies_pinned() ? from.span_bytes() : 0) +
-                         (output.copies_pinned() ? to.span_bytes() : 0);
-    const bool are_apart =
-        std::cmp_greater_equal(work.input_distance * from.element_bytes, from.span_bytes()) &&
-        std::cmp_greater_equal(work.output_distance * to.element_bytes, to.span_bytes());
-    if (bytes == 0 || !are_apart || input.copies_pageable() || output.copies_pageable())
-      return work.count;
-    return static_cast<int64_t>((least_step_bytes + bytes - 1) / bytes);
-  }
-
-  // While the work's stream transforms one step, the next is uploaded and the last downloaded. Each
-  // has its own place in the stand-ins, so no step waits for room.
-  void run_in_steps(Direction direction, const Work &work, int64_t step, const StagedArray &input,
-                    const StagedArray &output) const {
-    const Layout &from = shape_.input(direction);
-    const Layout &to = shape_.output(direction);
-    Work staged = work;
-    staged.input = input.data();
-    staged.output = output.data();
-    CopyLanes lanes(work.stream);
-    for (int64_t first = 0; first < work.count; first += step) {
-      const Work part = shape_.part(direction, staged, first, step);
-      input.load(from.repeated(part.count, part.input_distance),
-                 first * part.input_distance * from.element_bytes, lanes.uploads());
-      lanes.compute_after_uploads();
-      call(direction, part, part.input, part.output);
-      lanes.download_after_compute();
-      output.store(to.repeated(part.count, part.output_distance),
-                   first * part.output_distance * to.element_bytes, lanes.downloads());
-    }
-    lanes.join();
-  }
-
-  void call(Direction direction, const Work &work, const void *input, void *output) const {
-    const ferry_work request{.struct_size = sizeof request,
-                             .input = input,
-                             .output = output,
-                             .count = work.count,
-                             .input_distance = work.input_distance,
-                             .output_distance = work.output_distance,
-                             .scale = work.scale,
-                             .stream = work.stream.object};
-    const ferry_run_entry entry =
-        direction == Direction::forward ? entries_.forward : entries_.backward;
-    check(entry(entries_.context, plan_.value_or(nullptr), &request));
-  }
-
-  Entries entries_;
-  Shape shape_;
   Side side_;
-  std::optional<void *> plan_;
+  const ferry_operator_group *operators_;
 };
 
-template <class Group, class Create, class Desc>
-OperationPtr ask_group(const ferry_table &table, const Group *ferry_table::*slot,
-                       Create Group::*create, const Desc &desc) {
-  const Group *group = table.*slot;
-  if (group == nullptr) return nullptr;
+// A stand-in for a thin slice leaves its gaps out, and so needs a plan with other strides.
+class BackendFft final : public BackendOperation {
+ public:
+  template <class Create>
+  BackendFft(const ferry_fft_group &group, Create create, const ferry_fft_desc &desc, Side side,
+             const ferry_operator_group *operators)
+      : BackendOperation(group, create, desc, side, operators), group_(group), desc_(desc) {}
+
+  void run(Direction direction, const Call &call) const override {
+    execute(call, {.side = side(), .takes_any_strides = true},
+            [&](const Call &part) { plan_for(direction, part).run(direction, part); });
+  }
+
+ private:
+  // Returns whether a stride that matters has changed.
+  bool take_strides(const Layout &layout, std::span<int64_t, 3> strides) const {
+    bool changed = false;
+    for (int64_t axis = 0; axis < desc_.rank; ++axis) {
+      changed |= layout.axes[axis].extent > 1 && strides[axis] != layout.axes[axis].stride;
+      strides[axis] = layout.axes[axis].stride;
+    }
+    return changed;
+  }
+
+  const BackendPlan &plan_for(Direction direction, const Call &part) const {
+    const bool forward = direction == Direction::forward;
+    ferry_fft_desc desc = desc_;
+    const bool signal = take_strides(part.operands[forward ? 0 : 1].layout, desc.signal_stride);
+    const bool spectrum = take_strides(part.operands[forward ? 1 : 0].layout, desc.spectrum_stride);
+    if (!signal && !spectrum) return plan_;
+    const std::lock_guard lock(mutex_);
+    std::optional<BackendPlan> &plan = repacked_[(signal ? 1 : 0) + (spectrum ? 2 : 0) - 1];
+    return plan ? *plan : plan.emplace(group_, &ferry_fft_group::create, desc);
+  }
+
+  const ferry_fft_group &group_;
+  ferry_fft_desc desc_;
+  mutable std::mutex mutex_;
+  mutable std::array<std::optional<BackendPlan>, 3> repacked_;  // signal, spectrum, both
+};
+
+// The descriptor as a plugin with these options may see it, or none if it would misread it.
+template <class Desc>
+std::optional<Desc> as_understood(Desc desc, uint64_t options) {
+  const char *missing = nullptr;
+  if constexpr (requires { desc.padded_n; }) {
+    if ((options & FERRY_TAKES_PADDING) == 0) {
+      if (toolkit::is_padded(desc)) missing = "padded_n";
+      desc.struct_size = toolkit::first_size<Desc>;
+    }
+  }
+  if (toolkit::is_single(desc) && (options & FERRY_TAKES_SINGLE) == 0) missing = "FERRY_SINGLE";
+  desc.flags &= ~FERRY_ON_HOST;
+  if (missing == nullptr) return desc;
+  log(FERRY_LOG_INFO, "the backend does not declare {} for this kind of plan", missing);
+  return std::nullopt;
+}
+
+template <class Made = BackendOperation, class Group, class Create, class Desc>
+OperationPtr ask_group(const Stack &stack, const Group *ferry_table::*slot, uint64_t options,
+                       Create Group::*create, const Desc &given,
+                       const ferry_operator_group *operators = nullptr) {
+  const Group *group = stack.table->*slot;
+  const std::optional<Desc> desc = group != nullptr ? as_understood(given, options) : std::nullopt;
+  if (!desc) return nullptr;
   const bool on_device = runtime().has_devices && group != runtime().host.*slot;
-  auto operation = std::make_unique<BackendOperation>(entries_of(*group), shape_of(desc),
-                                                      on_device ? Side::device : Side::host);
   try {
-    void *plan = nullptr;
-    invoke(group, create, &desc, &plan);
-    operation->adopt(plan);
-    return operation;
+    return std::make_unique<Made>(*group, create, *desc, on_device ? Side::device : Side::host,
+                                  operators);
   } catch (const Error &error) {
     if (error.status() != FERRY_UNSUPPORTED) throw;
     log(FERRY_LOG_INFO, "the backend declined a plan: {}", error.what());
@@ -157,24 +160,28 @@ OperationPtr ask_group(const ferry_table &table, const Group *ferry_table::*slot
 
 }  // namespace
 
-OperationPtr ask(const ferry_table &table, const ferry_fft_desc &desc) {
-  return ask_group(table, &ferry_table::fft, &ferry_fft_group::create, desc);
+OperationPtr ask(const Stack &stack, const ferry_fft_desc &desc) {
+  return ask_group<BackendFft>(stack, &ferry_table::fft, stack.options.fft,
+                               &ferry_fft_group::create, desc);
 }
 
-OperationPtr ask(const ferry_table &table, const ferry_map_desc &desc) {
-  return ask_group(table, &ferry_table::map, &ferry_map_group::create, desc);
+OperationPtr ask(const Stack &stack, const ferry_map_desc &desc) {
+  return ask_group(stack, &ferry_table::map, stack.options.map, &ferry_map_group::create, desc);
 }
 
-OperationPtr ask(const ferry_table &table, const ferry_pw_desc &desc) {
-  return ask_group(table, &ferry_table::pw, &ferry_pw_group::create, desc);
+OperationPtr ask(const Stack &stack, const ferry_pw_desc &desc) {
+  return ask_group(stack, &ferry_table::pw, stack.options.pw, &ferry_pw_group::create, desc,
+                   stack.operators);
 }
 
-OperationPtr ask(const ferry_table &table, const ferry_plane_desc &desc) {
-  return ask_group(table, &ferry_table::halves, &ferry_halves_group::create_planes, desc);
+OperationPtr ask(const Stack &stack, const ferry_plane_desc &desc) {
+  return ask_group(stack, &ferry_table::halves, stack.options.halves,
+                   &ferry_halves_group::create_planes, desc);
 }
 
-OperationPtr ask(const ferry_table &table, const ferry_stick_desc &desc) {
-  return ask_group(table, &ferry_table::halves, &ferry_halves_group::create_sticks, desc);
+OperationPtr ask(const Stack &stack, const ferry_stick_desc &desc) {
+  return ask_group(stack, &ferry_table::halves, stack.options.halves,
+                   &ferry_halves_group::create_sticks, desc);
 }
 
 }  // namespace ferry::core

@@ -1,16 +1,17 @@
-// An operation that one group of the table does whole, with its arrays staged to that group's side.
+// An operation that one group of a table does whole, with its arrays staged to that group's side.
 #pragma once
 
-#include "ferry/plugin.h"
+#include "runtime/table.hpp"
 #include "transform/operation.hpp"
 
 namespace ferry::core {
 
-// Each takes a checked descriptor, and gives null if `table` lacks the group or declines.
-OperationPtr ask(const ferry_table &table, const ferry_fft_desc &desc);
-OperationPtr ask(const ferry_table &table, const ferry_map_desc &desc);
-OperationPtr ask(const ferry_table &table, const ferry_pw_desc &desc);
-OperationPtr ask(const ferry_table &table, const ferry_plane_desc &desc);
-OperationPtr ask(const ferry_table &table, const ferry_stick_desc &desc);
+// Each takes a checked descriptor. It gives null if the stack lacks the group, if the group's
+// plugin has not declared the descriptor's options, or if it declines.
+OperationPtr ask(const Stack &stack, const ferry_fft_desc &desc);
+OperationPtr ask(const Stack &stack, const ferry_map_desc &desc);
+OperationPtr ask(const Stack &stack, const ferry_pw_desc &desc);
+OperationPtr ask(const Stack &stack, const ferry_plane_desc &desc);
+OperationPtr ask(const Stack &stack, const ferry_stick_desc &desc);
 
 }  // namespace ferry::core

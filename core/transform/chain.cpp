@@ -1,105 +1,89 @@
 #include "transform/chain.hpp"
 
-#include <algorithm>
-
+#include "memory/staging.hpp"
 #include "transform/descriptors.hpp"
+#include "transform/execute.hpp"
 #include "transform/routes.hpp"
 
 namespace ferry::core {
 namespace {
 
-// A batch goes through in parts whose boxes fit this, or one field at a time.
-constexpr int64_t batch_scratch_bytes = int64_t{64} << 20;
-
 class Chain final : public Operation {
  public:
-  Chain(const Shape &shape, OperationPtr transform, int64_t cells, OperationPtr map,
-        double backward_factor)
-      : shape_(shape),
-        transform_(std::move(transform)),
-        cells_(cells),
+  Chain(OperationPtr transform, const Layout &box, OperationPtr map, double backward_factor)
+      : transform_(std::move(transform)),
+        box_(box),
         map_(std::move(map)),
         backward_factor_(backward_factor) {}
 
-  void run(Direction direction, const Work &work) const override {
-    const int64_t box_bytes = cells_ * complex_bytes;
-    const int64_t most = std::clamp<int64_t>(batch_scratch_bytes / box_bytes, 1, work.count);
-    const Scratch boxes(most * box_bytes, memtype_for(side()), work.stream);
-    for (int64_t first = 0; first < work.count; first += most) {
-      const Work part = shape_.part(direction, work, first, most);
-      Work inward = part;
-      inward.output = boxes.data();
-      inward.output_distance = cells_;
-      Work outward = part;
-      outward.input = boxes.data();
-      outward.input_distance = cells_;
-      const bool forward = direction == Direction::forward;
-      inward.scale = forward ? 1 : work.scale * backward_factor_;
-      outward.scale = forward ? work.scale : 1;
-      (forward ? transform_ : map_)->run(direction, inward);
-      (forward ? map_ : transform_)->run(direction, outward);
-    }
+  void run(Direction direction, const Call &call) const override {
+    const bool forward = direction == Direction::forward;
+    execute(call, {.side = {}, .scratch_bytes = box_.span_bytes()}, [&](const Call &part) {
+      const Temporary scratch(box_.repeated(part.count, box_.span()), side(), part.stream);
+      const Operand boxes = scratch.as(Role::written);
+      (forward ? transform_ : map_)
+          ->run(direction,
+                part.step(part.input(), boxes, forward ? 1 : part.scale * backward_factor_));
+      (forward ? map_ : transform_)
+          ->run(direction, part.step(boxes, part.output(), forward ? part.scale : 1));
+    });
   }
 
   [[nodiscard]] Side side() const override { return transform_->side(); }
 
  private:
-  Shape shape_;
   OperationPtr transform_;
-  int64_t cells_;
+  Layout box_;
   OperationPtr map_;
   double backward_factor_;
 };
 
 class InLines final : public Operation {
  public:
-  InLines(OperationPtr operation, int64_t lines, int64_t space_distance, int64_t frequency_distance)
-      : operation_(std::move(operation)),
-        lines_(lines),
-        space_distance_(space_distance),
-        frequency_distance_(frequency_distance) {}
+  InLines(OperationPtr operation, const Shape &lines)
+      : operation_(std::move(operation)), lines_(lines) {}
 
-  void run(Direction direction, const Work &field) const override {
-    Work work = field;
-    work.count = lines_;
-    work.input_distance = space_distance_;
-    work.output_distance = frequency_distance_;
-    if (direction == Direction::backward) std::swap(work.input_distance, work.output_distance);
-    operation_->run(direction, work);
+  void run(Direction direction, const Call &field) const override {
+    Operand from = field.input();
+    Operand to = field.output();
+    from.layout = lines_.input(direction);
+    to.layout = lines_.output(direction);
+    operation_->run(direction, field.step(from, to, field.scale));
   }
 
   [[nodiscard]] Side side() const override { return operation_->side(); }
 
  private:
   OperationPtr operation_;
-  int64_t lines_;
-  int64_t space_distance_;
-  int64_t frequency_distance_;
+  Shape lines_;
 };
 
 }  // namespace
 
-OperationPtr chain(const Shape &shape, OperationPtr transform, int64_t cells, OperationPtr map,
+OperationPtr chain(OperationPtr transform, const Layout &box, OperationPtr map,
                    double backward_factor) {
-  return std::make_unique<Chain>(shape, std::move(transform), cells, std::move(map),
-                                 backward_factor);
+  return std::make_unique<Chain>(std::move(transform), box, std::move(map), backward_factor);
 }
 
-OperationPtr in_lines(OperationPtr operation, int64_t lines, int64_t space_distance,
-                      int64_t frequency_distance) {
-  return std::make_unique<InLines>(std::move(operation), lines, space_distance, frequency_distance);
+OperationPtr in_lines(OperationPtr operation, const Shape &line, int64_t lines,
+                      int64_t space_distance, int64_t frequency_distance) {
+  return std::make_unique<InLines>(
+      std::move(operation), Shape{.space = line.space.repeated(lines, space_distance),
+                                  .frequency = line.frequency.repeated(lines, frequency_distance)});
 }
 
-OperationPtr interleaved_ffts(int64_t rank, const int64_t *n, int32_t kind, int64_t lines) {
+OperationPtr interleaved_ffts(int64_t rank, const int64_t *n, int32_t kind, int32_t flags,
+                              int64_t lines) {
   const ferry_fft_desc given{.struct_size = sizeof given,
                              .rank = rank,
                              .n = {n[0], n[1], n[2]},
                              .signal_stride = {lines, lines * n[0], lines * n[0] * n[1]},
                              .spectrum_stride = {},
                              .kind = kind,
-                             .flags = 0};
+                             .flags = flags};
   const ferry_fft_desc desc = checked(&given);
-  return in_lines(make_operation(desc), lines, 1, shape_of(desc).frequency.elements());
+  const Shape line = shape_of(desc);
+  return in_lines(make_operation(desc), line, lines, 1, line.frequency.elements());
 }
 
 }  // namespace ferry::core

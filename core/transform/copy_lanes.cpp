@@ -1,6 +1,7 @@
 #include "transform/copy_lanes.hpp"
 
 #include <algorithm>
+#include <array>
 #include <mutex>
 
 #include "memory/pool.hpp"
@@ -26,8 +27,12 @@ OwnedStream create_stream(int32_t device) {
 
 struct CopyLanes::Lanes {
   explicit Lanes(int32_t device)
-      : downloads(create_stream(device)), uploads(create_stream(device)), event(device) {}
+      : stored{Event(device), Event(device), Event(device)},
+        downloads(create_stream(device)),
+        uploads(create_stream(device)),
+        event(device) {}
 
+  std::array<Event, slots> stored;
   OwnedStream downloads;
   OwnedStream uploads;
   Event event;  // while idle, it marks the end of the last download
@@ -84,6 +89,10 @@ const ferry_stream &CopyLanes::uploads() const {
 
 const ferry_stream &CopyLanes::downloads() const {
   return *taken_.front().downloads;
+}
+
+Event &CopyLanes::stored(size_t slot) {
+  return taken_.front().stored[slot];
 }
 
 void CopyLanes::join() {

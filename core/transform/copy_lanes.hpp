@@ -13,6 +13,9 @@ class CopyLanes {
  public:
   struct Lanes;
 
+  // Parts in flight: one being uploaded, one computed and one downloaded.
+  static constexpr size_t slots = 3;
+
   // The stream's device must be current.
   explicit CopyLanes(const ferry_stream &stream);
   ~CopyLanes();
@@ -21,6 +24,8 @@ class CopyLanes {
 
   [[nodiscard]] const ferry_stream &uploads() const;
   [[nodiscard]] const ferry_stream &downloads() const;
+  // For the user to mark the end of a slot's download.
+  [[nodiscard]] Event &stored(size_t slot);
 
   void compute_after_uploads() { order(uploads(), stream_); }
   void download_after_compute() { order(stream_, downloads()); }

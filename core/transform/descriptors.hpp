@@ -15,13 +15,17 @@ struct CheckedPartial {
   std::optional<ferry_map_desc> map;
 };
 
-// Also fills in packed strides, and n = 1 past the rank.
+// They also fill in packed strides and padded_n, and set n = 1 past the rank.
 ferry_fft_desc checked(const ferry_fft_desc *given);
 ferry_map_desc checked(const ferry_map_desc *given);
 ferry_pw_desc checked(const ferry_pw_desc *given);
 ferry_plane_desc checked(const ferry_plane_desc *given);
 ferry_stick_desc checked(const ferry_stick_desc *given);
 CheckedPartial checked(const ferry_partial_desc *given);
+ferry_pointwise_args checked(const ferry_pointwise_args *given);
+
+// A map that is part of a plan with these flags.
+ferry_map_desc with_options(ferry_map_desc map, int32_t flags);
 
 Shape shape_of(const ferry_fft_desc &desc);
 Shape shape_of(const ferry_map_desc &desc);

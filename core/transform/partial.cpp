@@ -17,8 +17,8 @@ class SkipsUnitScale final : public Operation {
   SkipsUnitScale(OperationPtr unscaled, OperationPtr scaled)
       : unscaled_(std::move(unscaled)), scaled_(std::move(scaled)) {}
 
-  void run(Direction direction, const Work &work) const override {
-    (work.scale == 1 ? unscaled_ : scaled_)->run(direction, work);
+  void run(Direction direction, const Call &call) const override {
+    (call.scale == 1 ? unscaled_ : scaled_)->run(direction, call);
   }
 
   [[nodiscard]] Side side() const override { return unscaled_->side(); }
@@ -46,10 +46,14 @@ toolkit::BoxMap map_of_line(const ferry_partial_desc &desc) {
 
 OperationPtr transform_lines(const ferry_partial_desc &desc) {
   const toolkit::BoxMap map = map_of_line(desc);
-  const auto fft = [&] { return interleaved_ffts(desc.rank, desc.n, desc.kind, desc.lines); };
-  OperationPtr lines = chain(
-      shape_of(CheckedPartial{.desc = desc, .map = {}}), fft(), desc.lines * map.cells,
-      in_lines(make_operation(map.descriptor()), desc.lines, map.cells, std::ssize(map.index)));
+  const ferry_map_desc unfold = with_options(map.descriptor(), desc.flags);
+  const Shape line = shape_of(unfold);
+  const auto fft = [&] {
+    return interleaved_ffts(desc.rank, desc.n, desc.kind, desc.flags, desc.lines);
+  };
+  OperationPtr lines =
+      chain(fft(), Layout::packed(line.space.type, desc.lines * map.cells),
+            in_lines(make_operation(unfold), line, desc.lines, map.cells, unfold.count));
   if (desc.kind == FERRY_FFT_REAL) return lines;
   return std::make_unique<SkipsUnitScale>(fft(), std::move(lines));
 }
@@ -59,8 +63,7 @@ OperationPtr transform_lines(const ferry_partial_desc &desc) {
 OperationPtr make_operation(const CheckedPartial &partial) {
   OperationPtr lines = transform_lines(partial.desc);
   if (!partial.map) return lines;
-  return chain(shape_of(partial), std::move(lines), partial.map->cells,
-               make_operation(*partial.map));
+  return chain(std::move(lines), shape_of(*partial.map).space, make_operation(*partial.map));
 }
 
 }  // namespace ferry::core

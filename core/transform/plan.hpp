@@ -1,4 +1,4 @@
-// What every public plan and map is: an operation, its device, and the checks on each call.
+// What every public plan and map is: an operation, its shape and its device.
 #pragma once
 
 #include <atomic>
@@ -12,7 +12,16 @@ namespace ferry::core {
 struct PlanTraits {
   const char *space_name;
   const char *frequency_name;
-  bool allows_in_place;
+  const char *in_place = nullptr;  // as in Terms
+};
+
+// The arrays of a transform, as the caller gave them.
+struct Arrays {
+  const void *input;
+  void *output;
+  int64_t count = 1;
+  int64_t input_distance = 0;
+  int64_t output_distance = 0;
 };
 
 class Plan {
@@ -28,20 +37,33 @@ class Plan {
   Plan &operator=(const Plan &) = delete;
 
   [[nodiscard]] const Shape &shape() const { return shape_; }
+  [[nodiscard]] int32_t device() const { return device_; }
+  // Null for an empty shape.
+  [[nodiscard]] const Operation *operation() const { return operation_.get(); }
 
-  // Takes the stream from `stream`, not from `work`.
-  void run(Direction direction, Work work, const ferry_stream *stream);
+  void run(Direction direction, const Arrays &arrays, double scale, const ferry_stream *stream);
+
+  // Once this is set, destroying the plan waits for its device.
+  std::atomic<bool> has_queued_work{false};
 
  private:
-  void run_in_parts(Direction direction, const Work &work) const;
-  void check_overlap(const Work &work, const Layout &from, const Layout &to, const char *input_name,
-                     const char *output_name) const;
-
   Shape shape_;
   PlanTraits traits_;
   int32_t device_;
-  OperationPtr operation_;  // null for an empty shape
-  std::atomic<bool> has_queued_work_{false};
+  OperationPtr operation_;
 };
 
 }  // namespace ferry::core
+
+struct ferry_pw_plan : ferry::core::Plan {
+  static constexpr ferry::core::PlanTraits traits{.space_name = "grid",
+                                                  .frequency_name = "coefficients"};
+
+  ferry_pw_plan(const ferry_pw_desc &given, const ferry::core::PlanTraits &names)
+      : Plan(given, names), desc(given) {
+    desc.miller = nullptr;
+  }
+
+  ferry_pw_desc desc;  // checked, and without its list
+  std::atomic_flag has_logged_composing;
+};

@@ -3,6 +3,7 @@
 #include "runtime/error.hpp"
 #include "runtime/log.hpp"
 #include "runtime/runtime.hpp"
+#include "toolkit/options.hpp"
 #include "transform/backend_operation.hpp"
 #include "transform/composition.hpp"
 
@@ -11,14 +12,14 @@ namespace {
 
 template <class Desc>
 OperationPtr ask_host(const Desc &desc, const char *what) {
-  OperationPtr operation = ask(runtime().host, desc);
+  OperationPtr operation = ask(host_stack(), desc);
   if (operation) log(FERRY_LOG_INFO, "staging {} through the host", what);
   return operation;
 }
 
 template <class Desc>
 OperationPtr make_primitive(const Desc &desc, const char *what) {
-  OperationPtr operation = ask(runtime().table, desc);
+  OperationPtr operation = ask(stack_for(desc.flags), desc);
   if (!operation) operation = ask_host(desc, what);
   if (!operation) fail(FERRY_UNSUPPORTED, "neither the backend nor the host can do {}", what);
   return operation;
@@ -26,15 +27,22 @@ OperationPtr make_primitive(const Desc &desc, const char *what) {
 
 template <class Desc>
 OperationPtr make_plane_wave(const Desc &desc, const char *what) {
-  OperationPtr operation = ask(runtime().table, desc);
+  const Stack &stack = stack_for(desc.flags);
+  OperationPtr operation = ask(stack, desc);
   // With no FFT of the backend's own to compose, the host's fused transform is the faster route.
-  if (!operation && runtime().table.fft == nullptr) operation = ask_host(desc, what);
+  const bool has_fft = stack.table->fft != nullptr &&
+                       (!toolkit::is_single(desc) || (stack.options.fft & FERRY_TAKES_SINGLE) != 0);
+  if (!operation && !has_fft) operation = ask_host(desc, what);
   if (operation) return operation;
   log(FERRY_LOG_INFO, "composing {} from FFT, scatter and gather", what);
   return compose(desc);
 }
 
 }  // namespace
+
+const Stack &stack_for(int64_t flags) {
+  return (flags & FERRY_ON_HOST) != 0 ? host_stack() : runtime().stack;
+}
 
 OperationPtr make_operation(const ferry_fft_desc &desc) {
   return make_primitive(desc, "an FFT");

@@ -23,7 +23,8 @@ FERRY_API ferry_status ferry_device_count(int32_t *count);
 FERRY_API ferry_status ferry_device_set(int32_t device);
 
 /* The chosen device. Without ferry_device_set it is the first of: FERRY_DEVICE, the device on which
- * the caller already has a context, and the node-local rank modulo the device count. */
+ * the caller already has a context, and the node-local rank modulo the device count. Under an
+ * MPICH with CUDA support a context on device 0 does not count, since MPI_Init makes one. */
 FERRY_API ferry_status ferry_device_get(int32_t *device);
 
 /* Makes the chosen device the vendor's current one on this thread, for the caller's own calls. */

@@ -13,15 +13,6 @@
 #include "status.h"
 #include "stream.h"
 
-enum {
-  /* The list may hold both G and -G: a cell may be one entry's index and another's mirror. Scatter
-   * gives each cell half the sum of what lands on it, which is the list's Hermitian part. Without
-   * this flag, a cell that two entries name is an error. */
-  FERRY_MAP_AVERAGE = 1,
-  /* The arrays hold floats. Do not pass FERRY_SINGLE, whose value is that of FERRY_MAP_AVERAGE. */
-  FERRY_MAP_SINGLE = 4
-};
-
 /* Both arrays are host memory, zero-based, and not read after creation. With a mirror, one of an
  * entry's two cells may be -1 for "not in the box", as happens in half a spectrum. */
 typedef struct ferry_map_desc {
@@ -30,7 +21,7 @@ typedef struct ferry_map_desc {
   int64_t count;         /* complex values in the list */
   const int64_t *index;  /* the cell of each G */
   const int64_t *mirror; /* the cell of each -G, or null */
-  int64_t flags;         /* the two above, and FERRY_ON_HOST */
+  int64_t flags;         /* of options.h: FERRY_MAP_AVERAGE, FERRY_MAP_SINGLE, FERRY_ON_HOST */
 } ferry_map_desc;
 
 typedef struct ferry_map ferry_map;

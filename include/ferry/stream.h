@@ -1,9 +1,11 @@
-/* Streams and events.
+/* Streams and events. A stream is a queue of work that a device runs in order, and an event marks a
+ * place in one.
  *
  * A call given a stream may return before its work is done; its arrays must stay alive and
  * untouched until then. A call given a null stream starts after earlier work on the vendor's legacy
  * default stream and returns with its result complete. Pageable memory also makes a call
- * synchronous, so on the host backend every call is. */
+ * synchronous, so on the host backend every call is. A call given a stream that is being captured
+ * into a graph returns FERRY_UNSUPPORTED, and leaves the capture intact. */
 #ifndef FERRY_STREAM_H
 #define FERRY_STREAM_H
 

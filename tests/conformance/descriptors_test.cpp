@@ -68,6 +68,22 @@ ferry_status try_map(int64_t cells, const Cells &index, const Cells &mirror = {}
 
 }  // namespace
 
+TEST_CASE("bad options are refused by field and value", "[errors][options]") {
+  require_refused(try_changed_pw([](auto &d) { d.flags = FERRY_SINGLE | 8; }), {"flags is 9"});
+  require_refused(try_changed_pw([](auto &d) { d.padded_n[0] = 3; }), {"padded_n[0] is 3", "4"});
+  require_refused(try_changed_pw([](auto &d) { d.padded_n[1] = -1; }), {"padded_n[1] is -1", "5"});
+  require_refused(try_changed_pw([](auto &d) { d.padded_n[0] = d.padded_n[1] = INT64_MAX; }),
+                  {"padded_n is 9223372036854775807 x"});
+  require_refused(status_of([] { ferry::PlanePlan({4, 5}, {}, FERRY_PW_REAL, 0, {4, 4}); }),
+                  {"padded_n[1] is 4"});
+  require_refused(try_map(4, {1}, {}, FERRY_SINGLE), {"FERRY_MAP_SINGLE"});
+  // A program from before padded_n has other bytes there.
+  require_success(try_changed_pw([](auto &d) {
+    d.struct_size = offsetof(ferry_pw_desc, padded_n);
+    d.padded_n[0] = -1;
+  }));
+}
+
 TEST_CASE("bad sizes, kinds and flags of a plane-wave plan", "[errors]") {
   require_refused(try_changed_pw([](auto &d) { d.n[1] = -5; }), {"n[1] is -5"});
   require_refused(try_changed_pw([](auto &d) { d.n[2] = INT64_MAX; }),
@@ -98,7 +114,7 @@ TEST_CASE("a longer descriptor is taken only if its tail is zero", "[errors]") {
   longer.desc.struct_size = sizeof longer;
   require_success(try_pw(longer.desc));
   longer.newer_field = 1;
-  require_refused(try_pw(longer.desc), {"struct_size is 64", "newer ferry"});
+  require_refused(try_pw(longer.desc), {"struct_size is 80", "newer ferry"});
 }
 
 TEST_CASE("bad G vectors", "[errors]") {
@@ -168,7 +184,7 @@ TEST_CASE("bad maps", "[errors]") {
   require_refused(try_map(4, {1, 3}, {3, 1}), {"index[1] and mirror[0]", "FERRY_MAP_AVERAGE"});
   require_refused(try_map(4, {-1}, {-1}), {"both -1"});
   require_refused(try_map(4, {1}, {}, FERRY_MAP_AVERAGE), {"mirror is null"});
-  require_refused(try_map(4, {1}, {}, 2), {"flags is 2"});
+  require_refused(try_map(4, {1}, {}, 8), {"flags is 8"});
 }
 
 TEST_CASE("bad arrays are refused before anything is written", "[errors]") {

@@ -25,6 +25,7 @@ struct Case {
   Strides signal{};
   Strides spectrum{};
   bool in_place = false;
+  Variant variant{};
 
   [[nodiscard]] Dims spectrum_dims() const { return {real ? (n[0] / 2) + 1 : n[0], n[1], n[2]}; }
 
@@ -70,9 +71,9 @@ void check_direction(const Case &c, const ferry::FftPlan &plan, bool forward, ui
     expected.append(forward ? expected_coefficients(x, c.n, c.spectrum_cells(), 1)
                             : expected_signal(x, c));
   }
-  Array source(from, c.real && forward, some_memtype(seed), room);
+  Array source(from, c.variant.type(c.real && forward), some_memtype(seed), room);
   source.write(input);
-  Array separate(to, c.real && !forward, some_memtype(seed / 4));
+  Array separate(to, c.variant.type(c.real && !forward), some_memtype(seed / 4));
   Array &sink = c.in_place ? source : separate;
   if (c.count == 1) {
     require_success((forward ? ferry_fft_forward : ferry_fft_backward)(plan.get(), source.data(),
@@ -84,15 +85,16 @@ void check_direction(const Case &c, const ferry::FftPlan &plan, bool forward, ui
   }
   if (!c.in_place) source.require_unchanged();
   if (c.in_place && c.real) sink.reinterpret(to, !forward);
-  REQUIRE(expected.relative_error(sink.read()) <= tolerance);
+  REQUIRE(expected.relative_error(sink.read()) <= c.variant.allowed_error());
 }
 
 void check_fft(const Case &c, uint64_t seed) {
   CAPTURE(c.rank, c.n, c.real, c.count, c.signal.axes, c.signal.distance, c.spectrum.axes,
-          c.spectrum.distance, c.in_place, seed);
+          c.spectrum.distance, c.in_place, c.variant.flags, seed);
   ferry_fft_desc desc{};
   desc.struct_size = sizeof desc;
   desc.rank = c.rank;
+  desc.flags = c.variant.flags;
   desc.kind = c.real ? FERRY_FFT_REAL : FERRY_FFT_COMPLEX;
   std::ranges::copy_n(c.n.begin(), c.rank, desc.n);
   std::ranges::copy_n(c.signal.axes.begin(), c.rank, desc.signal_stride);
@@ -147,6 +149,37 @@ TEST_CASE("long 1D FFTs, primes included", "[fft]") {
   sample.run();
 }
 
+TEST_CASE("FFTs in single precision, of short and long lengths", "[fft][options]") {
+  Sample sample;
+  for (int64_t n = 1; n <= 100000; n += n < 130 ? 1 : n + 1) {
+    for (const bool real : {false, true}) {
+      sample.add([=] {
+        check_fft({.rank = 1,
+                   .n = {n, 1, 1},
+                   .real = real,
+                   .count = n < 130 ? 1 + (n % 19) : 1,
+                   .variant = {FERRY_SINGLE}},
+                  n);
+      });
+    }
+  }
+  sample.run();
+}
+
+// A device gets such a slice without its gaps.
+TEST_CASE("FFTs of thin slices of large arrays", "[fft]") {
+  const Strides slice{.axes = {1, 900, 0}, .distance = 9000};
+  for (uint64_t seed = 0; seed < 16; ++seed) {
+    check_fft({.rank = 2,
+               .n = {6, 5, 1},
+               .real = seed % 3 == 0,
+               .count = 2,
+               .signal = slice,
+               .spectrum = seed % 5 < 3 ? slice : Strides{}},
+              seed);
+  }
+}
+
 TEST_CASE("a real FFT of an odd length that no device's local memory holds", "[fft]") {
   check_fft({.rank = 1, .n = {59049, 1, 1}, .real = true}, 1);
 }
@@ -167,8 +200,9 @@ TEST_CASE("large 2D and 3D FFTs", "[fft]") {
 TEST_CASE("FFTs with random strides and distances", "[fft]") {
   Sample sample;
   std::mt19937_64 random(1);
-  for (uint64_t seed = 0; seed < 300; ++seed) {
+  for (uint64_t seed = 0; seed < 450; ++seed) {
     Case c = random_case(random);
+    if (seed >= 300) c.variant = Variant::nth(1 + (seed % 3));
     if (seed % 5 != 0) c.signal = random_strides(c.n, c.count, random);
     if (seed % 7 != 0) c.spectrum = random_strides(c.spectrum_dims(), c.count, random);
     sample.add([=] { check_fft(c, seed); });
@@ -179,8 +213,9 @@ TEST_CASE("FFTs with random strides and distances", "[fft]") {
 TEST_CASE("FFTs in place", "[fft]") {
   Sample sample;
   std::mt19937_64 random(2);
-  for (uint64_t seed = 0; seed < 150; ++seed) {
+  for (uint64_t seed = 0; seed < 210; ++seed) {
     Case c = random_case(random);
+    if (seed >= 150) c.variant = Variant::nth(1 + (seed / 3 % 3));
     if (seed < 2) c = {.rank = 3, .n = {40, 36, 30}, .real = seed == 0, .count = 3};
     c.in_place = true;
     if (c.real) {

@@ -16,6 +16,7 @@ struct Case {
   int32_t kind;
   GList sticks{};  // with l = 0
   uint64_t seed = 0;
+  Variant variant{};
 
   [[nodiscard]] bool real() const { return kind != FERRY_PW_COMPLEX; }
   [[nodiscard]] int64_t middle_size() const { return n[2] * std::ssize(sticks); }
@@ -61,29 +62,30 @@ Case make_case(const Dims &n, const GList &list, int32_t kind, uint64_t seed) {
 template <class Run>
 void in_two_slabs(const Case &c, const Run &run) {
   const int64_t cut = static_cast<int64_t>(c.seed) % (c.n[2] + 1);
-  const int64_t plane = c.n[0] * c.n[1] * (c.real() ? 1 : 2);
+  const int64_t plane = c.variant.grid_size({c.n[0], c.n[1], 1}) * (c.real() ? 1 : 2);
   require_success(run(cut, 0, 0));
   require_success(run(c.n[2] - cut, cut * plane, 2 * cut * std::ssize(c.sticks)));
 }
 
 void check_forward(const Case &c, const ferry::PlanePlan &planes, const ferry::StickPlan &sticks) {
   const Values values = white_noise(points(c.n), c.seed, c.real());
-  Array grid(consecutive(points(c.n)), c.real(), some_memtype(c.seed), values);
-  Array middle(consecutive(c.middle_size()), false, some_memtype(c.seed / 4));
+  Array grid(c.variant.grids(c.n), c.variant.type(c.real()), some_memtype(c.seed), values);
+  Array middle(consecutive(c.middle_size()), c.variant.type(false), some_memtype(c.seed / 4));
   in_two_slabs(c, [&](int64_t count, int64_t in_grid, int64_t in_middle) {
-    return ferry_plane_forward(planes.get(), count, grid.data() + in_grid,
-                               middle.data() + in_middle, nullptr);
+    return ferry_plane_forward(planes.get(), count, grid.at(in_grid), middle.at(in_middle),
+                               nullptr);
   });
   grid.require_unchanged();
   const Values between = middle.read();
   REQUIRE(c.on_sticks(direct_dft(values, c.n, forward_sign, {true, true, false}))
-              .relative_error(between) <= tolerance);
+              .relative_error(between) <= c.variant.allowed_error());
 
   middle.write(between);
-  Array list(consecutive(std::ssize(c.list)), false, some_memtype(c.seed / 2));
+  Array list(consecutive(std::ssize(c.list)), c.variant.type(false), some_memtype(c.seed / 2));
   require_success(ferry_stick_forward(sticks.get(), middle.data(), list.data(), 0.7, nullptr));
   middle.require_unchanged();
-  REQUIRE(expected_coefficients(values, c.n, c.list, 0.7).relative_error(list.read()) <= tolerance);
+  REQUIRE(expected_coefficients(values, c.n, c.list, 0.7).relative_error(list.read()) <=
+          c.variant.allowed_error());
 }
 
 // The coefficients as the listed sticks hold them.
@@ -105,31 +107,35 @@ Values stick_spectrum(const Case &c, const Values &coefficients) {
 
 void check_backward(const Case &c, const ferry::PlanePlan &planes, const ferry::StickPlan &sticks) {
   const Values values = white_noise(c.list.size(), c.seed);
-  Array list(consecutive(std::ssize(c.list)), false, some_memtype(c.seed), values);
-  Array middle(consecutive(c.middle_size()), false, some_memtype(c.seed / 4));
+  Array list(consecutive(std::ssize(c.list)), c.variant.type(false), some_memtype(c.seed), values);
+  Array middle(consecutive(c.middle_size()), c.variant.type(false), some_memtype(c.seed / 4));
   require_success(ferry_stick_backward(sticks.get(), list.data(), middle.data(), 0.7, nullptr));
   list.require_unchanged();
   const Values between = middle.read();
   Expected expected = c.on_sticks(
       scaled(direct_dft(stick_spectrum(c, values), c.n, backward_sign, {false, false, true}), 0.7));
   expected.full_rms = rms(expected.values);
-  REQUIRE(expected.relative_error(between) <= tolerance);
+  REQUIRE(expected.relative_error(between) <= c.variant.allowed_error());
 
   middle.write(between);
-  Array grid(consecutive(points(c.n)), c.real(), some_memtype(c.seed / 2));
+  Array grid(c.variant.grids(c.n), c.variant.type(c.real()), some_memtype(c.seed / 2));
   in_two_slabs(c, [&](int64_t count, int64_t in_grid, int64_t in_middle) {
-    return ferry_plane_backward(planes.get(), count, middle.data() + in_middle,
-                                grid.data() + in_grid, nullptr);
+    return ferry_plane_backward(planes.get(), count, middle.at(in_middle), grid.at(in_grid),
+                                nullptr);
   });
   middle.require_unchanged();
-  REQUIRE(expected_grid(values, c.n, c.list, c.kind, 0.7).relative_error(grid.read()) <= tolerance);
+  REQUIRE(expected_grid(values, c.n, c.list, c.kind, 0.7).relative_error(grid.read()) <=
+          c.variant.allowed_error());
 }
 
-void check_halves(const Dims &n, const GList &list, int32_t kind, uint64_t seed) {
-  const Case c = make_case(n, list, kind, seed);
-  CAPTURE(n, c.list.size(), c.sticks.size(), kind, seed);
-  const ferry::PlanePlan planes({n[0], n[1]}, c.stick_pairs(), kind);
-  const ferry::StickPlan sticks(n, c.stick_pairs(), c.list, kind);
+void check_halves(const Dims &n, const GList &list, int32_t kind, uint64_t seed,
+                  const Variant &variant = {}) {
+  Case c = make_case(n, list, kind, seed);
+  c.variant = variant;
+  CAPTURE(n, c.list.size(), c.sticks.size(), kind, seed, variant.flags, variant.extra);
+  const ferry::PlanePlan planes({n[0], n[1]}, c.stick_pairs(), kind, variant.flags,
+                                variant.padded_n(n));
+  const ferry::StickPlan sticks(n, c.stick_pairs(), c.list, kind, variant.flags);
   check_forward(c, planes, sticks);
   check_backward(c, planes, sticks);
 }
@@ -139,12 +145,13 @@ void check_halves(const Dims &n, const GList &list, int32_t kind, uint64_t seed)
 TEST_CASE("the halves on random grids and lists", "[halves]") {
   Sample sample;
   std::mt19937_64 random(4);
-  for (uint64_t seed = 0; seed < 240; ++seed) {
+  for (uint64_t seed = 0; seed < 400; ++seed) {
     Dims n{};
     for (int64_t &length : n) length = 1 + static_cast<int64_t>(random() % 19);
     const double share = std::array{0.0, 0.03, 0.4, 1.0}[random() % 4];
     sample.add([=] {
-      check_halves(n, random_cells(n, share, seed), static_cast<int32_t>(seed % 3), seed);
+      check_halves(n, random_cells(n, share, seed), static_cast<int32_t>(seed % 3), seed,
+                   seed < 240 ? Variant{} : Variant::nth(seed % 71));
     });
   }
   sample.run();

@@ -14,9 +14,10 @@ using Cells = std::vector<int64_t>;
 // With a power of two as the scale, every result is exact.
 constexpr double scale = -0.25;
 
-Values run(const ferry::Map &map, bool gathers, const Values &input, int64_t size, uint64_t seed) {
-  Array from(consecutive(std::ssize(input)), false, some_memtype(seed), input);
-  Array to(consecutive(size), false, some_memtype(seed / 4));
+Values run(const ferry::Map &map, bool gathers, const Values &input, int64_t size, uint64_t seed,
+           bool single = false) {
+  Array from(consecutive(std::ssize(input)), {false, single}, some_memtype(seed), input);
+  Array to(consecutive(size), {false, single}, some_memtype(seed / 4));
   require_success(
       (gathers ? ferry_gather : ferry_scatter)(map.get(), from.data(), to.data(), scale, nullptr));
   from.require_unchanged();
@@ -72,6 +73,20 @@ TEST_CASE("an averaging map scatters the Hermitian part", "[map]") {
           Values{{1, 0}, {3, 3}, {3, 5}, {3, -5}, {3, -3}});
     CHECK(run(map, true, {{1, 2}, {3, 4}, {5, 6}, {7, 8}, {9, 10}}, 4, seed) ==
           Values{{1, 2}, {3, 4}, {9, 10}, {5, 6}});
+  }
+}
+
+TEST_CASE("maps in single precision and on the host", "[map][options]") {
+  for (const int64_t flags :
+       {+FERRY_MAP_SINGLE, +FERRY_ON_HOST, FERRY_MAP_SINGLE | FERRY_ON_HOST}) {
+    const bool single = (flags & FERRY_MAP_SINGLE) != 0;
+    const ferry::Map map(5, Cells{0, 1, 4, -1}, Cells{0, 4, 1, 3}, flags | FERRY_MAP_AVERAGE);
+    for (uint64_t seed = 0; seed < 16; ++seed) {
+      CHECK(run(map, false, {{1, 2}, {2, 8}, {4, 2}, {6, 10}}, 5, seed, single) ==
+            Values{{1, 0}, {3, 3}, {0, 0}, {3, -5}, {3, -3}});
+      CHECK(run(map, true, {{1, 2}, {3, 4}, {5, 6}, {7, 8}, {9, 10}}, 4, seed, single) ==
+            Values{{1, 2}, {3, 4}, {9, 10}, {7, -8}});
+    }
   }
 }
 

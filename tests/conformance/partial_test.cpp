@@ -15,6 +15,7 @@ struct Case {
   bool real;
   double scale;
   uint64_t seed;
+  Variant variant{};
 
   [[nodiscard]] Dims dims() const {
     return {n[0], n.size() > 1 ? n[1] : 1, n.size() > 2 ? n[2] : 1};
@@ -35,8 +36,9 @@ struct Case {
 
 Values run(const ferry::PartialPlan &plan, const Case &c, bool forward, const Values &input,
            int64_t size) {
-  Array from(consecutive(std::ssize(input)), forward && c.real, some_memtype(c.seed), input);
-  Array to(consecutive(size), !forward && c.real, some_memtype(c.seed / 4));
+  Array from(consecutive(std::ssize(input)), c.variant.type(forward && c.real),
+             some_memtype(c.seed), input);
+  Array to(consecutive(size), c.variant.type(!forward && c.real), some_memtype(c.seed / 4));
   require_success((forward ? ferry_partial_forward : ferry_partial_backward)(
       plan.get(), from.data(), to.data(), c.scale, nullptr));
   from.require_unchanged();
@@ -45,16 +47,17 @@ Values run(const ferry::PartialPlan &plan, const Case &c, bool forward, const Va
 
 // With every cell in order, the plan has no map.
 void check_partial(const Case &c, const std::vector<int64_t> &index, bool mapped) {
-  CAPTURE(c.lines, c.n, c.real, c.scale, c.seed, mapped);
+  CAPTURE(c.lines, c.n, c.real, c.scale, c.seed, c.variant.flags, mapped);
   const ferry_map_desc map = ferry::describe_map(c.size(), index);
-  const ferry::PartialPlan plan(c.lines, c.n, c.kind(), mapped ? &map : nullptr);
+  const ferry::PartialPlan plan(c.lines, c.n, c.kind(), mapped ? &map : nullptr, c.variant.flags);
 
   const Values signal = white_noise(c.size(), c.seed, c.real);
   const Values spectrum =
       c.dft_of_each_line(transposed(signal, c.lines, points(c.dims())), forward_sign);
   Expected list{.values = {}, .full_rms = rms(spectrum)};
   for (const int64_t cell : index) list.values.push_back(spectrum[cell]);
-  REQUIRE(list.relative_error(run(plan, c, true, signal, std::ssize(index))) <= tolerance);
+  REQUIRE(list.relative_error(run(plan, c, true, signal, std::ssize(index))) <=
+          c.variant.allowed_error());
 
   const Values coefficients = white_noise(index.size(), c.seed + 1);
   Values box(c.size());
@@ -62,7 +65,8 @@ void check_partial(const Case &c, const std::vector<int64_t> &index, bool mapped
   const Values whole =
       transposed(c.dft_of_each_line(box, backward_sign), points(c.dims()), c.lines);
   const Expected back{.values = c.real ? real_parts(whole) : whole, .full_rms = rms(whole)};
-  REQUIRE(back.relative_error(run(plan, c, false, coefficients, c.size())) <= tolerance);
+  REQUIRE(back.relative_error(run(plan, c, false, coefficients, c.size())) <=
+          c.variant.allowed_error());
 }
 
 void check_both_ways(const Case &c) {
@@ -79,10 +83,11 @@ void check_both_ways(const Case &c) {
 TEST_CASE("partial transforms of random shapes", "[partial]") {
   std::mt19937_64 random(5);
   const auto length = [&] { return 1 + static_cast<int64_t>(random() % 18); };
-  for (uint64_t seed = 0; seed < 48; ++seed) {
+  for (uint64_t seed = 0; seed < 72; ++seed) {
     std::vector<int64_t> n(1 + (seed % 3));
     std::ranges::generate(n, length);
-    check_both_ways({length(), n, seed % 2 == 0, seed % 4 < 2 ? 1 : -0.7, seed});
+    check_both_ways({length(), n, seed % 2 == 0, seed % 4 < 2 ? 1 : -0.7, seed,
+                     seed < 48 ? Variant{} : Variant::nth(1 + (seed / 4 % 3))});
   }
 }
 

@@ -12,15 +12,16 @@ namespace {
 constexpr std::array<int32_t, 3> kinds{FERRY_PW_REAL, FERRY_PW_REAL_HALF, FERRY_PW_COMPLEX};
 
 // The coefficients are white noise, and so not Hermitian.
-void check_pw(const Dims &n, GList list, int32_t kind, uint64_t seed, int64_t count = 1) {
+void check_pw(const Dims &n, GList list, int32_t kind, uint64_t seed, int64_t count = 1,
+              const Variant &variant = {}) {
   if (kind == FERRY_PW_REAL_HALF) list = first_of_each_pair(list, n);
-  CAPTURE(n, list.size(), kind, seed, count);
+  CAPTURE(n, list.size(), kind, seed, count, variant.flags, variant.extra);
   const bool real = kind != FERRY_PW_COMPLEX;
-  const ferry::PwPlan plan(n, list, kind);
+  const ferry::PwPlan plan(n, list, kind, variant.flags, variant.padded_n(n));
   const double scale = 0.3 + static_cast<double>(seed % 3);
-  const int64_t grid_distance = points(n) + static_cast<int64_t>(seed % 2);
+  const int64_t grid_distance = variant.grid_size(n) + static_cast<int64_t>(seed % 2);
   const int64_t list_distance = std::ssize(list) + static_cast<int64_t>(seed % 3);
-  const Positions in_grids = consecutive(points(n), count, grid_distance);
+  const Positions in_grids = variant.grids(n, count, grid_distance);
   const Positions in_lists = consecutive(std::ssize(list), count, list_distance);
 
   for (const bool forward : {true, false}) {
@@ -34,8 +35,9 @@ void check_pw(const Dims &n, GList list, int32_t kind, uint64_t seed, int64_t co
       expected.append(forward ? expected_coefficients(x, n, list, scale)
                               : expected_grid(x, n, list, kind, scale));
     }
-    Array from(forward ? in_grids : in_lists, forward && real, some_memtype(seed), input);
-    Array to(forward ? in_lists : in_grids, !forward && real, some_memtype(seed / 4));
+    Array from(forward ? in_grids : in_lists, variant.type(forward && real), some_memtype(seed),
+               input);
+    Array to(forward ? in_lists : in_grids, variant.type(!forward && real), some_memtype(seed / 4));
     if (count == 1) {
       require_success((forward ? ferry_pw_forward : ferry_pw_backward)(plan.get(), from.data(),
                                                                        to.data(), scale, nullptr));
@@ -45,7 +47,7 @@ void check_pw(const Dims &n, GList list, int32_t kind, uint64_t seed, int64_t co
           forward ? list_distance : grid_distance, scale, nullptr));
     }
     from.require_unchanged();
-    REQUIRE(expected.relative_error(to.read()) <= tolerance);
+    REQUIRE(expected.relative_error(to.read()) <= variant.allowed_error());
   }
 }
 
@@ -161,6 +163,41 @@ TEST_CASE("batches of plane waves of several megabytes", "[pw]") {
   check_pw(n, sphere(n, 0.25, 0), FERRY_PW_COMPLEX, 10, 7);
   check_pw(n, sphere(n, 0.25, 0), FERRY_PW_REAL_HALF, 6, 7);
   check_pw(n, whole_box(n), FERRY_PW_REAL, 9, 7);
+}
+
+TEST_CASE("plane waves in single precision with every length from 1 to 256", "[pw][options]") {
+  Sample sample;
+  for (int64_t length = 1; length <= 256; ++length) {
+    Dims n{3, 3, 2};
+    n[length % 3] = length;
+    sample.add([=] {
+      check_pw(n, random_cells(n, 1, length), kinds[length / 3 % 3], length, 1, {FERRY_SINGLE});
+    });
+  }
+  sample.run();
+}
+
+TEST_CASE("plane waves with each option, on random shapes", "[pw][options]") {
+  Sample sample;
+  std::mt19937_64 random(6);
+  for (uint64_t i = 0; i < 240; ++i) {
+    Dims n{};
+    for (size_t axis = 0; axis < 3; ++axis)
+      n[axis] = 1 + static_cast<int64_t>(random() % (axis == 0 ? 70 : 14));
+    const double share = std::array{0.0, 0.05, 0.5, 1.0}[random() % 4];
+    sample.add([=, seed = random() % 1000] {
+      check_pw(n, random_cells(n, share, seed), kinds[i % 3], seed,
+               1 + static_cast<int64_t>(i % 5 / 2), Variant::nth(i));
+    });
+  }
+  for (uint64_t i = 0; i < 8; ++i) {
+    const Dims n{45, 48, 50};
+    sample.add([=] {
+      check_pw(n, sphere(n, 0.25, 0), kinds[i % 3], i, i % 4 == 0 ? 7 : 1, Variant::nth(i));
+    });
+    sample.add([=] { check_pw({5, 4, 3}, {}, kinds[i % 3], i, 2, Variant::nth(i)); });
+  }
+  sample.run();
 }
 
 TEST_CASE("with no G vectors, backward writes zeros", "[pw]") {

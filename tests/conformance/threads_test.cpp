@@ -16,13 +16,16 @@ namespace {
 
 constexpr Dims n{36, 30, 40};
 
-// Round trips through every kind of plan, all shared between threads.
+// Round trips and operators, on plans that are shared between threads.
 class SharedPlans {
  public:
   struct Result {
     Values coefficients;
     std::vector<double> grid;
     Values spectrum;
+    Values applied;
+    std::vector<double> density;
+    std::vector<double> convolved;
     bool operator==(const Result &) const = default;
   };
 
@@ -33,11 +36,25 @@ class SharedPlans {
     }
     const int64_t size = std::ssize(list_);
     const int64_t half = ((n[0] / 2) + 1) * n[1] * n[2];
-    Result result{
-        .coefficients = Values(count * size), .grid = grids, .spectrum = Values(count * half)};
+    Result result{.coefficients = Values(count * size),
+                  .grid = grids,
+                  .spectrum = Values(count * half),
+                  .applied = Values(count * size),
+                  .density = std::vector<double>(points(n)),
+                  .convolved = grids};
     pw_.forward_many(count, grids, points(n), result.coefficients, size);
     pw_.backward_many(count, result.coefficients, size, result.grid, points(n));
     fft_.forward_many(count, grids, points(n), result.spectrum, half);
+    pw_.apply({.count = count,
+               .input = result.coefficients,
+               .output = result.applied,
+               .potential = grids});
+    pw_.add_density({.count = count, .input = result.coefficients, .density = result.density});
+    pw_.convolve({.count = count,
+                  .input = grids,
+                  .output = result.convolved,
+                  .kernel = result.applied,
+                  .keep = 1});
     return result;
   }
 
@@ -93,12 +110,56 @@ TEST_CASE("results are the same bit for bit on any number of threads", "[threads
   for (const int64_t count : {1, 7}) {
     omp_set_num_threads(1);
     const SharedPlans::Result alone = plans.run(1, count);
-    for (const int threads : {2, 3, 5, 16}) {
+    for (const int threads : {2, 3, 5, 16, 64, 192}) {
       CAPTURE(count, threads);
       omp_set_num_threads(threads);
       const bool same = plans.run(1, count) == alone;
       CHECK(same);
     }
+  }
+  omp_set_num_threads(usual);
+}
+
+namespace {
+int private_value = 0;
+#pragma omp threadprivate(private_value)
+}  // namespace
+
+// The grid has work for fewer threads than the caller has.
+TEST_CASE("a call leaves the caller's threadprivate data alone", "[threads]") {
+  const SharedPlans plans;
+  const int usual = omp_get_max_threads();
+  omp_set_num_threads(24);
+#pragma omp parallel
+  private_value = 1 + omp_get_thread_num();
+  plans.require_right(plans.run(1), 1);
+  int lost = 0;
+#pragma omp parallel reduction(+ : lost)
+  lost += private_value != 1 + omp_get_thread_num() ? 1 : 0;
+  CHECK(lost == 0);
+  CHECK(omp_get_max_threads() == 24);
+  omp_set_num_threads(usual);
+}
+
+TEST_CASE("threads that get no work get no scratch", "[threads]") {
+  const Dims flat{512, 512, 1};
+  const ferry::PwPlan planes(flat, sphere(flat, 0.5, 0), FERRY_PW_COMPLEX, FERRY_ON_HOST);
+  const ferry::FftPlan line({1 << 18}, FERRY_FFT_COMPLEX, FERRY_ON_HOST);
+  const ferry::FftPlan prime({65537}, FERRY_FFT_COMPLEX, FERRY_ON_HOST);
+  const Values grid(points(flat), 1.0);
+  Values result(points(flat));
+  const int usual = omp_get_max_threads();
+  const auto held_by = [&](const auto &plan, int threads) {
+    omp_set_num_threads(threads);
+    require_success(ferry_pool_trim());
+    const uint64_t before = pool_stats(FERRY_MEMORY_HOST).held;
+    plan.forward(grid, result);
+    return pool_stats(FERRY_MEMORY_HOST).held - before;
+  };
+  for (const int threads : {64, 192}) {
+    CHECK(held_by(planes, threads) <= 2 * held_by(planes, 1));
+    CHECK(held_by(line, threads) <= 3 * held_by(line, 1));
+    CHECK(held_by(prime, threads) <= 3 * held_by(prime, 1));
   }
   omp_set_num_threads(usual);
 }

@@ -51,7 +51,11 @@ class Input : public FuzzedDataProvider {
     Desc desc{};
     desc.struct_size = sizeof desc;
     desc.kind = ConsumeIntegralInRange(0, 3);
+    desc.flags = ConsumeIntegralInRange(0, 4);
     fill_all(desc.n);
+    if constexpr (requires { desc.padded_n; }) {
+      if (ConsumeBool()) fill_all(desc.padded_n);
+    }
     return desc;
   }
 };
@@ -65,7 +69,7 @@ void check_batch(Input &input, const Shape &shape) {
     const Layout all = one.repeated(std::max<int64_t>(count, 0), distance);
     all.check("array");
     holds(all.span_bytes() <= size_t{1} << 48, "an array is within the limit");
-    holds(static_cast<size_t>(all.elements() * all.element_bytes) <= all.span_bytes(),
+    holds(static_cast<size_t>(all.elements() * all.type.bytes()) <= all.span_bytes(),
           "elements have room");
   }
 }
@@ -127,7 +131,7 @@ void try_fft(Input &input) {
 void try_map_and_partial(Input &input) {
   ferry_map_desc map{};
   map.struct_size = sizeof map;
-  map.flags = input.ConsumeIntegralInRange(0, 2);
+  map.flags = input.ConsumeIntegralInRange(0, 8);
   input.fill(map.cells);
   const auto cells = input.list<int64_t>(map.count, 2);
   map.index = cells.data();

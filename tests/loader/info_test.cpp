@@ -40,6 +40,16 @@ TEST_CASE("ferry-info's JSON is strict, even when no backend starts", "[info]") 
   require_words(query({{"FERRY_THREADS", "\"\xff"}}, 1, "doc"), {"whole number", "FERRY_LOG"});
 }
 
+TEST_CASE("ferry-info shows what the backend does itself", "[info]") {
+  const Cast cast;
+  cast.add("ferry-composed.so", "ferry-composed.so");
+  require_words(require_clean(info(cast, {})).output,
+                {"operators: own, single precision, padded grids\n"});
+  require_words(require_clean(info(cast, {}, {{"FERRY_BACKEND", "composed"}})).output,
+                {"fft: own\n", "map: own, single precision\n", "plane_waves: composed\n",
+                 "operators: composed\n"});
+}
+
 TEST_CASE("ferry-info's arguments", "[info]") {
   const Cast cast;
   require_words(require_clean(info(cast, {"--help"})).output, {"usage", "--self-test"});

@@ -9,7 +9,7 @@ test(
   'sim',
   executable(
     'sim',
-    ['devices_test.cpp', 'drop_in_test.cpp', 'overlap_test.cpp', 'resources_test.cpp', 'routes_test.cpp', 'strictness_test.cpp'],
+    ['bus_test.cpp', 'devices_test.cpp', 'drop_in_test.cpp', 'overlap_test.cpp', 'resources_test.cpp', 'routes_test.cpp', 'strictness_test.cpp'],
     link_with: open_sim,
     dependencies: [ferry_cp2k_dep, ferry_yaxt_dep, gpu_headers_dep, oracles_dep, process_dep, catch_dep],
     override_options: quick_build,

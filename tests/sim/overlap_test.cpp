@@ -1,4 +1,4 @@
-// A batch in pinned memory is copied in steps, on two streams beside the caller's.
+// A batch in host memory is copied in steps, on two streams beside the caller's.
 #include <algorithm>
 
 #include "sim/fixture.hpp"
@@ -41,19 +41,18 @@ int64_t longest_chain(const ferry::Stream &stream) {
   return ferry::gpu::sim::longest_chain(stream.handle("sim"));
 }
 
-// Two steps with next to no arithmetic: each signal is two points, 4 MiB apart.
+// Four steps, so that a slot is used twice, with next to no arithmetic: each signal is two points.
 bool transform_in_steps() {
-  constexpr int64_t stride = 1 << 18;
-  const ferry::FftPlan plan(
-      ferry_fft_desc{sizeof(ferry_fft_desc), 1, {2}, {stride}, {1}, FERRY_FFT_COMPLEX, 0});
-  ferry::Buffer<Complex> signals(2 * (stride + 1), FERRY_MEMORY_PINNED);
-  ferry::Buffer<Complex> spectra(4, FERRY_MEMORY_PINNED);
-  signals.data()[0] = 1;
-  signals.data()[stride] = 2;
-  signals.data()[stride + 1] = 30;
-  signals.data()[(2 * stride) + 1] = 10;
-  plan.forward_many(2, signals, stride + 1, spectra, 2);
-  return std::ranges::equal(spectra, Values{3, -1, 40, 20});
+  constexpr int64_t count = 3 * (1 << 16) + 1;
+  const ferry::FftPlan plan({2}, FERRY_FFT_COMPLEX);
+  ferry::Buffer<Complex> signals(2 * count, FERRY_MEMORY_PINNED);
+  static Values spectra(2 * count);
+  for (int64_t at = 0; at < 2 * count; ++at) signals.data()[at] = static_cast<double>(at);
+  plan.forward_many(count, signals, 2, spectra, 2);
+  for (int64_t at = 0; at < 2 * count; ++at) {
+    if (std::exchange(spectra[at], 0) != (at % 2 == 0 ? (2.0 * at) + 1 : -1)) return false;
+  }
+  return true;
 }
 
 }  // namespace
@@ -113,15 +112,30 @@ TEST_CASE("copy streams are reused, but not while they are busy for another stre
   CHECK(Batch::is_right(other.lists));
 }
 
+TEST_CASE("pageable arrays flow through a few pinned buffers, and overlap too", "[sim]") {
+  require_nothing_alive();
+  Batch batch;
+  const Values grids(batch.grids.begin(), batch.grids.end());
+  Values lists(batch.lists.size());
+  const ferry::Stream stream;
+  const uint64_t pinned = pool_stats(FERRY_MEMORY_PINNED).held;
+  const Counters cost = cost_of([&] {
+    batch.plan.forward_many(Batch::count, grids, points(Batch::n), lists, 2,
+                            1 / static_cast<double>(points(Batch::n)), stream);
+  });
+  std::ranges::copy(lists, batch.lists.begin());
+  CHECK(Batch::is_right(batch.lists));
+  CHECK(longest_chain(stream) == cost.bytes_moved + (cost.bytes_copied / Batch::steps));
+  const uint64_t buffers = pool_stats(FERRY_MEMORY_PINNED).held - pinned;
+  CHECK(buffers >= 3 * 16 * grids.size() / Batch::steps);
+  CHECK(buffers < 16 * grids.size());
+}
+
 TEST_CASE("a batch goes whole where steps would gain nothing", "[sim]") {
   require_nothing_alive();
   Batch batch;
   const int64_t size = points(Batch::n);
-  Values pageable(batch.lists.size());
   const Counters cost = cost_of([&] {
-    SECTION("with a pageable array") {
-      batch.plan.forward_many(Batch::count, batch.grids, size, pageable, 2);
-    }
     SECTION("in one step") {
       batch.plan.forward_many(2, batch.grids, size, batch.lists, 2);
     }
@@ -138,8 +152,8 @@ TEST_CASE("a batch goes whole where steps would gain nothing", "[sim]") {
 TEST_CASE("a batch in steps that does not fit goes in parts", "[sim]") {
   require_nothing_alive();
   Batch batch;
-  // Room for the stand-ins of all eight fields, but then not for the scratch of a step.
-  const size_t usual = std::exchange(machine().memory, size_t{21} << 20);
+  // Room for the stand-ins of three steps, but then not for the scratch of one.
+  const size_t usual = std::exchange(machine().memory, size_t{15} << 20);
   const Counters cost = cost_of([&] { batch.forward({}); });
   machine().memory = usual;
   CHECK(cost.bytes_copied > 16 * Batch::count * (points(Batch::n) + 2));

@@ -8,7 +8,21 @@
 namespace ferry::test {
 namespace {
 
-constexpr double marker = -7.25e300;
+// Repeated, it is a NaN in either precision, with bits that no arithmetic produces by itself.
+constexpr uint32_t marker = 0x7FF8ABCD;
+
+template <class Real>
+void put_value(const Complex &value, char *to, int64_t width) {
+  const std::complex<Real> rounded(value);
+  std::memcpy(to, &rounded, width * sizeof(Real));
+}
+
+template <class Real>
+Complex get_value(const char *from, int64_t width) {
+  std::array<Real, 2> parts{};
+  std::memcpy(parts.data(), from, width * sizeof(Real));
+  return {parts[0], parts[1]};
+}
 
 int64_t next_margin() {
   static int64_t arrays = 0;
@@ -49,25 +63,47 @@ ferry_memtype some_memtype(uint64_t n) {
   return types[n % types.size()];
 }
 
-Array::Array(Positions positions, bool real, ferry_memtype type, int64_t least_doubles)
+Variant Variant::nth(uint64_t n) {
+  const auto more = static_cast<int64_t>(n / 8);
+  return {.flags = static_cast<int32_t>(n % 4),
+          .extra = n / 4 % 2 == 0 ? Padding{}
+                                  : Padding{(more + 1) % 3, more % 3 == 1 ? 0 : 1 + (more % 2)}};
+}
+
+Padding Variant::padded_n(const Dims &n) const {
+  return {extra[0] != 0 ? n[0] + extra[0] : 0, extra[1] != 0 ? n[1] + extra[1] : 0};
+}
+
+int64_t Variant::grid_size(const Dims &n) const {
+  return (n[0] + extra[0]) * (n[1] + extra[1]) * n[2];
+}
+
+Positions Variant::grids(const Dims &n, int64_t count, int64_t distance) const {
+  return strided(n, {1, n[0] + extra[0], grid_size({n[0], n[1], 1})}, count, distance);
+}
+
+Array::Array(Positions positions, ValueType values, ferry_memtype type, int64_t least_reals)
     : margin_(next_margin()),
       positions_(std::move(positions)),
-      width_(real ? 1 : 2),
-      image_(std::max(span(positions_) * width_, least_doubles) + (2 * margin_), marker),
+      width_(values.real ? 1 : 2),
+      bytes_(values.single ? 4 : 8),
+      image_((std::max(span(positions_) * width_, least_reals) + (2 * margin_)) * bytes_),
       memory_(image_.size(), type) {
+  for (size_t at = 0; at < image_.size(); at += sizeof marker)
+    std::memcpy(&image_[at], &marker, sizeof marker);
   copy(image_, memory_);
 }
 
-Array::Array(Positions positions, bool real, ferry_memtype type, const Values &values)
-    : Array(std::move(positions), real, type) {
-  write(values);
+Array::Array(Positions positions, ValueType values, ferry_memtype type, const Values &first)
+    : Array(std::move(positions), values, type) {
+  write(first);
 }
 
 void Array::write(const Values &values) {
   REQUIRE(values.size() == positions_.size());
-  for (size_t i = 0; i < values.size(); ++i) {
-    std::memcpy(&image_[margin_ + (positions_[i] * width_)], &values[i], width_ * sizeof(double));
-  }
+  const auto put = bytes_ == 4 ? put_value<float> : put_value<double>;
+  for (size_t i = 0; i < values.size(); ++i)
+    put(values[i], &image_[offset_of(positions_[i])], width_);
   copy(image_, memory_);
 }
 
@@ -77,21 +113,23 @@ void Array::reinterpret(Positions positions, bool real) {
   watches_gaps_ = false;
 }
 
-std::vector<double> Array::download() const {
-  std::vector<double> now(image_.size());
+Array::Bytes Array::download() const {
+  Bytes now(image_.size());
   copy(memory_, now);
   return now;
 }
 
 Values Array::read() const {
-  std::vector<double> now = download();
+  Bytes now = download();
+  const auto get = bytes_ == 4 ? get_value<float> : get_value<double>;
   Values values;
   for (const int64_t position : positions_) {
-    const int64_t at = margin_ + (position * width_);
-    values.emplace_back(now[at], width_ == 2 ? now[at + 1] : 0);
-    std::copy_n(&image_[at], width_, &now[at]);
+    const int64_t at = offset_of(position);
+    values.push_back(get(&now[at], width_));
+    std::copy_n(&image_[at], width_ * bytes_, &now[at]);
   }
-  if (!watches_gaps_) std::copy(image_.begin() + margin_, image_.end() - margin_, &now[margin_]);
+  const int64_t edge = margin_ * bytes_;
+  if (!watches_gaps_) std::copy(image_.begin() + edge, image_.end() - edge, &now[edge]);
   const bool only_elements_changed = now == image_;
   REQUIRE(only_elements_changed);
   return values;

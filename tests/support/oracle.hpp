@@ -17,6 +17,7 @@ inline constexpr int backward_sign = 1;
 
 // The RMS error allowed, as a share of the full transform's RMS.
 inline constexpr double tolerance = 2e-15;
+inline constexpr double single_tolerance = 2e-6;
 
 inline int64_t points(const Dims &n) {
   return n[0] * n[1] * n[2];

@@ -1,50 +1,67 @@
 #include "host/pw/plane_stage.hpp"
 
 #include <algorithm>
+#include <cstdlib>
+
+#include "host/simd/choice.hpp"
 
 namespace ferry::host {
 
-PlaneStage::PlaneStage(const Kernels &kernels, size_t nx, size_t ny, bool real,
-                       const Columns &columns, Packing packing,
-                       const std::function<ptrdiff_t(size_t)> &block_offset)
+template <class Real>
+const Kernels<Real> &kernels_for(const PlaneShape & /*shape*/) {
+  return chosen_kernels<Real>();
+}
+
+template <class Real>
+PlaneStage<Real>::PlaneStage(const Kernels<Real> &kernels, const PlaneShape &shape,
+                             const Columns &columns, Packing packing,
+                             const std::function<ptrdiff_t(size_t)> &block_offset)
     : kernels_(kernels),
-      real_(real),
+      shape_(shape),
       packing_(packing),
-      x_(kernels, nx),
-      y_(kernels, ny),
+      x_(kernels, shape.nx),
+      y_(kernels, shape.ny, true),
       element_(kernels.element_size()),
-      row_size_(real ? nx : 2 * nx),
-      pitch_(std::max(row_size_, element_)),
+      strip_points_(element_ / shape.width()),
       bands_(columns.bands()),
       // An odd number of elements, so that bands fall in different cache sets.
-      band_stride_(((real ? pitch_ : pitch_ / 2) | 1U) * element_),
-      mirror_rows_(bands_ * kernels.lanes * element_) {
-  // The strip ends with one element that stands for every row that is not needed.
-  const size_t spare = (real ? 2 : 1) * mirror_rows_;
-  turned_ = spare + element_;
-  padded_ = turned_ + (bands_ * band_stride_);
-  fft_work_ = padded_ + (is_narrow() ? pitch_ * ny : 0);
-  work_size_ = fft_work_ + std::max(x_.work_size(), y_.work_size());
-
-  std::vector<size_t> in_strip(ny, spare);
+      band_stride_((std::max(shape.nx, strip_points_) | 1U) * element_),
+      mirror_rows_(bands_ * kernels.lanes * element_),
+      // A strip ends with two elements that stand for every row that is not needed: backward reads
+      // zeros from the first, and forward writes to the second.
+      strip_size_(((shape.is_real ? 2 : 1) * mirror_rows_) + (2 * element_)),
+      turned_(2 * strip_size_),
+      values_(turned_ + (bands_ * band_stride_)),
+      fft_work_(values_ + (shape.ny * element_)),
+      work_size_(fft_work_ + std::max(x_.work_size(), y_.work_size())) {
+  const size_t zeros = strip_size_ - (2 * element_);
+  std::vector<size_t> in_strip(shape.ny, zeros);
   size_t row = 0;
   for (const size_t k : columns.rows()) {
-    const size_t mirror = (ny - k) % ny;
-    if (real) in_strip[mirror] = mirror_rows_ + row;
-    if (real && mirror == k) own_mirrors_.push_back(row);
+    const size_t mirror = (shape.ny - k) % shape.ny;
+    if (shape.is_real) in_strip[mirror] = mirror_rows_ + row;
+    if (shape.is_real && mirror == k) own_mirrors_.push_back(row);
     in_strip[k] = row;
     row += element_;
   }
-  const auto strip_offset = [&](size_t k) { return static_cast<ptrdiff_t>(in_strip[k]); };
-  from_plane_ = y_.source_offsets(Strided{pitch_});
-  to_strip_ = y_.sink_offsets(Direction::forward, strip_offset);
-  from_strip_ = y_.source_offsets(strip_offset);
-  to_plane_ = y_.sink_offsets(Direction::backward, Strided{pitch_});
+  const auto to_read = [&](size_t k) { return static_cast<ptrdiff_t>(in_strip[k]); };
+  const auto to_write = [&](size_t k) {
+    return static_cast<ptrdiff_t>(in_strip[k] + (in_strip[k] == zeros ? element_ : 0));
+  };
+  const size_t pitch = shape.allocated[0];
+  from_plane_ = y_.source_offsets(Strided{pitch * shape.width()});
+  to_plane_ = y_.sink_offsets(Direction::backward, Strided{pitch * shape.width()});
+  if (!shape.is_real) to_reals_ = y_.sink_offsets(Direction::backward, Strided{pitch});
+  from_values_ = y_.source_offsets(Strided{element_});
+  to_values_ = y_.sink_offsets(Direction::backward, Strided{element_});
+  from_strip_ = y_.source_offsets(to_read);
+  to_strip_ = y_.sink_offsets(Direction::forward, to_write);
+  back_to_strip_ = y_.return_offsets(to_write);
 
   from_band_ = x_.source_offsets(Strided{element_});
   to_band_ = x_.sink_offsets(Direction::backward, Strided{element_});
-  from_blocks_.reserve(bands_ * nx);
-  to_blocks_.reserve(bands_ * nx);
+  from_blocks_.reserve(bands_ * shape.nx);
+  to_blocks_.reserve(bands_ * shape.nx);
   for (size_t band = 0; band < bands_; ++band) {
     const auto offset = [&](size_t h) { return block_offset(columns.block(band, h)); };
     std::ranges::copy(x_.source_offsets(offset), std::back_inserter(from_blocks_));
@@ -52,59 +69,134 @@ PlaneStage::PlaneStage(const Kernels &kernels, size_t nx, size_t ny, bool real,
   }
 }
 
-// Unneeded rows, spare lanes and padding must be zero, and nothing else writes them.
-void PlaneStage::prepare(double *work) const {
-  std::fill_n(work, is_narrow() ? fft_work_ : turned_, 0.0);
+// Unneeded rows and spare lanes must be zero, and so must the columns that a narrow row lacks.
+template <class Real>
+void PlaneStage<Real>::prepare(Real *work) const {
+  std::fill_n(work, is_narrow() ? fft_work_ : turned_, Real{});
 }
 
-void PlaneStage::forward(const double *plane, double *blocks, ptrdiff_t ahead, double *work) const {
-  if (is_narrow()) {
-    for (size_t y = 0; y < y_.length(); ++y) {
-      std::copy_n(plane + (y * row_size_), row_size_, work + padded_ + (y * pitch_));
-    }
-    plane = work + padded_;
+template <class Real>
+Strip PlaneStage<Real>::strip(size_t index) const {
+  const size_t fresh = index * strip_points_;
+  const size_t end = std::min(fresh + strip_points_, shape_.nx);
+  return {.index = index, .start = end - std::min(end, strip_points_), .fresh = fresh, .end = end};
+}
+
+template <class Real>
+void PlaneStage<Real>::open(const Real *blocks, ptrdiff_t ahead, Real *work) const {
+  for (size_t band = 0; band < bands_; ++band) {
+    Real *const turned = work + turned_ + (band * band_stride_);
+    x_.run({blocks, &from_blocks_[band * shape_.nx], packing_, ahead},
+           {turned, to_band_.data(), split}, line_work(work));
+    if (is_narrow()) std::fill(turned + (shape_.nx * element_), turned + band_stride_, Real{});
   }
-  const Packing grid_packing = real_ ? split : interleaved;
-  for (size_t at = 0; at < row_size_; at += element_) {
-    const size_t start = strip_start(at);
-    y_.run({plane + start, from_plane_.data(), grid_packing, 0, part_of_next_plane(at)},
-           {work, to_strip_.data(), split}, work + fft_work_);
-    for (const size_t row : own_mirrors_)
-      std::copy_n(work + row, element_, work + mirror_rows_ + row);
-    const size_t x = real_ ? start : start / 2;
-    (real_ ? kernels_.turn_real : kernels_.turn_complex)(work, work + turned_ + (x * element_),
-                                                         bands_, band_stride_);
-  }
+}
+
+template <class Real>
+void PlaneStage<Real>::close(Real *blocks, ptrdiff_t ahead, Real *work) const {
   for (size_t band = 0; band < bands_; ++band) {
     x_.run({work + turned_ + (band * band_stride_), from_band_.data(), split},
-           {blocks, &to_blocks_[band * x_.length()], packing_, ahead}, work + fft_work_);
+           {blocks, &to_blocks_[band * shape_.nx], packing_, ahead}, line_work(work));
   }
 }
 
-void PlaneStage::backward(const double *blocks, ptrdiff_t ahead, double *plane,
-                          double *work) const {
-  for (size_t band = 0; band < bands_; ++band) {
-    x_.run({blocks, &from_blocks_[band * x_.length()], packing_, ahead},
-           {work + turned_ + (band * band_stride_), to_band_.data(), split}, work + fft_work_);
-  }
-  double *const rows = is_narrow() ? work + padded_ : plane;
-  const Packing grid_packing = real_ ? split : interleaved;
-  for (size_t at = 0; at < row_size_; at += element_) {
-    const size_t start = strip_start(at);
-    const size_t x = real_ ? start : start / 2;
-    (real_ ? kernels_.unturn_real : kernels_.unturn_complex)(work + turned_ + (x * element_), work,
-                                                             bands_, band_stride_);
-    for (const size_t row : own_mirrors_) {
-      std::transform(work + row, work + row + element_, work + mirror_rows_ + row, work + row,
-                     std::plus{});
-    }
-    y_.run({work, from_strip_.data(), split},
-           {rows + start, to_plane_.data(), grid_packing, 0, part_of_next_plane(at)},
-           work + fft_work_);
-  }
-  for (size_t y = 0; is_narrow() && y < y_.length(); ++y) {
-    std::copy_n(rows + (y * pitch_), row_size_, plane + (y * row_size_));
+template <class Real>
+void PlaneStage<Real>::fetch(const Strip &strip, Packing order, Real *work) const {
+  Real *const rows = work + buffer_of(strip);
+  (shape_.is_real ? kernels_.unturn_real : kernels_.unturn_complex[order])(
+      work + turned_ + (strip.start * element_), rows, bands_, band_stride_);
+  for (const size_t row : own_mirrors_) {
+    std::transform(rows + row, rows + row + element_, rows + mirror_rows_ + row, rows + row,
+                   std::plus{});
   }
 }
+
+template <class Real>
+void PlaneStage<Real>::deposit(const Strip &strip, Packing order, Real *work) const {
+  Real *const rows = work + buffer_of(strip);
+  for (const size_t row : own_mirrors_)
+    std::copy_n(rows + row, element_, rows + mirror_rows_ + row);
+  (shape_.is_real ? kernels_.turn_real : kernels_.turn_complex[order])(
+      rows, work + turned_ + (strip.start * element_), bands_, band_stride_);
+}
+
+template <class Real>
+Source<Real> PlaneStage<Real>::fetched(const Strip &strip, const Real *work) const {
+  return {work + buffer_of(strip), from_strip_.data(), split};
+}
+
+template <class Real>
+Sink<Real> PlaneStage<Real>::to_deposit(const Strip &strip, Real *work) const {
+  return {work + buffer_of(strip), to_strip_.data(), split};
+}
+
+template <class Real>
+Sink<Real> PlaneStage<Real>::returning_to_deposit(const Strip &strip, Real *work) const {
+  return {work + buffer_of(strip), back_to_strip_.data(), split};
+}
+
+template <class Real>
+void PlaneStage<Real>::to_values(const Strip &strip, Real *work) const {
+  y_.run(fetched(strip, work), {values(work), to_values_.data(), grid_packing()}, line_work(work));
+}
+
+// Two real columns share a transform, so one that the row lacks must be zero.
+template <class Real>
+void PlaneStage<Real>::from_values(const Strip &strip, Real *work) const {
+  for (size_t y = 0; is_narrow() && y < shape_.ny; ++y) {
+    std::fill_n(values(work) + (y * element_) + row_size(), element_ - row_size(), Real{});
+  }
+  y_.run({values(work), from_values_.data(), grid_packing()}, to_deposit(strip, work),
+         line_work(work));
+}
+
+template <class Real>
+void PlaneStage<Real>::forward(const Real *plane, Real *blocks, ptrdiff_t ahead, Real *work) const {
+  const auto width = static_cast<ptrdiff_t>(shape_.width());
+  for (size_t index = 0, count = strips(); index < count; ++index) {
+    const Strip next = strip(index);
+    if (is_narrow()) {
+      for (size_t y = 0; y < shape_.ny; ++y) {
+        std::copy_n(plane + (y * shape_.allocated[0] * width), row_size(),
+                    values(work) + (y * element_));
+      }
+      from_values(next, work);
+    } else {
+      y_.run({plane + (next.start * width), from_plane_.data(), grid_packing(), 0,
+              part_of_next_plane(next) * width},
+             to_deposit(next, work), line_work(work));
+    }
+    deposit(next, interleaved, work);
+  }
+  close(blocks, ahead, work);
+}
+
+template <class Real>
+void PlaneStage<Real>::backward(const Real *blocks, ptrdiff_t ahead, Real *plane,
+                                Real *work) const {
+  const auto width = static_cast<ptrdiff_t>(shape_.width());
+  open(blocks, ahead, work);
+  for (size_t index = 0, count = strips(); index < count; ++index) {
+    const Strip next = strip(index);
+    fetch(next, interleaved, work);
+    if (is_narrow()) {
+      to_values(next, work);
+      for (size_t y = 0; y < shape_.ny; ++y) {
+        std::copy_n(values(work) + (y * element_), row_size(),
+                    plane + (y * shape_.allocated[0] * width));
+      }
+    } else {
+      y_.run(fetched(next, work),
+             {plane + (next.start * width), to_plane_.data(), grid_packing(), 0,
+              part_of_next_plane(next) * width},
+             line_work(work));
+    }
+  }
+}
+
+template const Kernels<float> &kernels_for(const PlaneShape &);
+template const Kernels<double> &kernels_for(const PlaneShape &);
+template class PlaneStage<float>;
+template class PlaneStage<double>;
 
 }  // namespace ferry::host

@@ -6,14 +6,14 @@
 namespace ferry::host {
 namespace {
 
+template <class Real>
 class PlanesHalf final : public Transform {
  public:
-  PlanesHalf(const Kernels &kernels, const toolkit::MillerList &sticks, int32_t kind,
-             const Columns &columns)
+  PlanesHalf(const Kernels<Real> &kernels, const toolkit::MillerList &sticks, int32_t kind,
+             const PlaneShape &shape, const Columns &columns)
       : kind_(kind),
         cells_(columns.blocks() * kernels.lanes),
-        planes_(kernels, sticks.n()[0], sticks.n()[1], kind != FERRY_PW_COMPLEX, columns,
-                interleaved, Strided{kernels.element_size()}),
+        planes_(kernels, shape, columns, interleaved, Strided{kernels.element_size()}),
         selection_(select_from_planes(
             sticks, kind, {.tiles = 1, .cells = cells_, .stride = cells_}, [&](int64_t stick) {
               const Columns::Place place = columns.place(stick);
@@ -25,24 +25,25 @@ class PlanesHalf final : public Transform {
 
   void run(Direction direction, const ferry_work &work) const override {
     const int64_t width = kind_ == FERRY_PW_COMPLEX ? 2 : 1;
-    const double scale = work.scale * kind_factor(kind_, direction);
-    const FieldNeeds needs{.points = work.count * static_cast<int64_t>(planes_.plane_size()),
-                           .shared = 0,
-                           .per_thread = planes_.work_size() + (4 * cells_)};
-    for_each_field(1, needs, [&](const Member &member, int64_t, double *, double *own) {
-      double *const tile = own + planes_.work_size();
-      double *const queue = tile + (2 * cells_);
+    const auto scale = static_cast<Real>(work.scale * kind_factor(kind_, direction));
+    const FieldNeeds needs{
+        .points = work.count * static_cast<int64_t>(planes_.row_size() * planes_.rows()),
+        .shared = 0,
+        .stages = {Stage{work.count, planes_.work_size() + (4 * cells_)}}};
+    for_each_field<Real>(1, needs, [&](const Member &member, int64_t, Real *, Real *own) {
+      Real *const tile = own + planes_.work_size();
+      Real *const queue = tile + (2 * cells_);
       const Share share = member.share(work.count);
-      planes_.prepare(own);
+      if (!share.is_empty()) planes_.prepare(own);
       for (int64_t z = share.begin; z < share.end; ++z) {
         if (direction == Direction::forward) {
-          planes_.forward(input_field<double>(work, z, width), tile, 0, own);
+          planes_.forward(input_field<Real>(work, z, width), tile, 0, own);
           selection_.collect(0, tile, queue);
-          selection_.gather({}, queue, output_field<double>(work, z, 2), scale);
+          selection_.gather<Real>({}, queue, {output_field<Real>(work, z, 2), scale});
         } else {
-          selection_.scatter({}, input_field<double>(work, z, 2), queue, scale);
+          selection_.scatter({}, input_field<Real>(work, z, 2), queue, scale);
           selection_.spread(0, queue, tile);
-          planes_.backward(tile, 0, output_field<double>(work, z, width), own);
+          planes_.backward(tile, 0, output_field<Real>(work, z, width), own);
         }
       }
     });
@@ -51,17 +52,20 @@ class PlanesHalf final : public Transform {
  private:
   int32_t kind_;
   size_t cells_;
-  PlaneStage planes_;
+  PlaneStage<Real> planes_;
   Selection selection_;
 };
 
 }  // namespace
 
 std::unique_ptr<Transform> make_transform(const ferry_plane_desc &desc) {
-  const Kernels &kernels = chosen_kernels();
-  const toolkit::MillerList sticks(desc);
-  return std::make_unique<PlanesHalf>(
-      kernels, sticks, desc.kind, Columns(sticks, desc.kind != FERRY_PW_COMPLEX, kernels.lanes));
+  return toolkit::with_precision(desc, [&]<class Real>(Real) -> std::unique_ptr<Transform> {
+    const PlaneShape shape = plane_shape(desc);
+    const Kernels<Real> &kernels = kernels_for<Real>(shape);
+    const toolkit::MillerList sticks(desc);
+    return std::make_unique<PlanesHalf<Real>>(kernels, sticks, desc.kind, shape,
+                                              Columns(sticks, shape.is_real, kernels.lanes));
+  });
 }
 
 }  // namespace ferry::host

@@ -19,6 +19,16 @@
 
 namespace ferry::host {
 
+// coefficients = keep * coefficients + scale * gathered + diagonal * input
+template <class Real>
+struct Result {
+  Real *coefficients;
+  Real scale;
+  Real keep = 0;
+  const Real *diagonal = nullptr;
+  const Real *input = nullptr;
+};
+
 class Selection {
  public:
   struct Place {
@@ -48,12 +58,23 @@ class Selection {
   Selection(int64_t count, const Tiling &tiling, bool shares_cells,
             const std::function<Place(int64_t)> &place_of, std::vector<Reflection> reflections);
 
-  void collect(size_t tile, const double *cells, double *queues) const;
-  void spread(size_t tile, const double *queues, double *cells) const;
+  // Where a tile's queue starts among the queues, in cells, and how many it has.
+  [[nodiscard]] size_t queue_start(size_t tile) const { return tile * tiling_.stride; }
+  [[nodiscard]] size_t queue_length(size_t tile) const {
+    return queue_starts_[tile + 1] - queue_starts_[tile];
+  }
 
-  void gather(const Member &member, const double *queues, double *coefficients, double scale) const;
-  void scatter(const Member &member, const double *coefficients, double *queues,
-               double scale) const;
+  // These two take the tile's own queue.
+  template <class Real>
+  void collect(size_t tile, const Real *cells, Real *queue) const;
+  template <class Real>
+  void spread(size_t tile, const Real *queue, Real *cells) const;
+
+  template <class Real>
+  void gather(const Member &member, const Real *queues, const Result<Real> &result) const;
+  // With a `width` of 1 the list is real, and so are the queues.
+  template <class Real, size_t width = 2>
+  void scatter(const Member &member, const Real *list, Real *queues, Real scale) const;
 
  private:
   struct Pair {
@@ -61,6 +82,9 @@ class Selection {
     uint32_t conjugate;
     uint32_t slot;
   };
+
+  template <class Real, class Put>
+  void gather_with(const Member &member, const Real *queues, Real scale, const Put &put) const;
 
   Tiling tiling_;
   // A slot is a position in the queues. A single's is doubled, plus 1 if it is conjugated.

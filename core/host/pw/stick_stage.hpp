@@ -10,7 +10,7 @@
 namespace ferry::host {
 
 struct Tiles {
-  Tiles(const Kernels &kernels, size_t block_count, size_t nz);
+  Tiles(size_t lane_count, size_t real_bytes, size_t block_count, size_t nz);
 
   // The cell of complex value `value` in element l of a block.
   [[nodiscard]] Selection::Place place(size_t block, size_t l, size_t value, bool conjugate) const {
@@ -19,7 +19,7 @@ struct Tiles {
             .conjugate = conjugate};
   }
 
-  // In doubles.
+  // In reals.
   [[nodiscard]] size_t stride() const { return 2 * tiling.stride; }
   [[nodiscard]] size_t size() const { return tiling.tiles * stride(); }
 
@@ -30,9 +30,10 @@ struct Tiles {
   Selection::Tiling tiling;
 };
 
+template <class Real>
 class StickStage {
  public:
-  StickStage(const Kernels &kernels, const Tiles &tiles, Selection selection)
+  StickStage(const Kernels<Real> &kernels, const Tiles &tiles, Selection selection)
       : tiles_(tiles),
         element_(kernels.element_size()),
         z_(kernels, tiles.length),
@@ -40,45 +41,62 @@ class StickStage {
         to_tile_(z_.sink_offsets(Direction::forward, Strided{element_})),
         selection_(std::move(selection)) {}
 
-  [[nodiscard]] const LineFft &fft() const { return z_; }
+  [[nodiscard]] const LineFft<Real> &fft() const { return z_; }
+  [[nodiscard]] const Selection &selection() const { return selection_; }
+  [[nodiscard]] int64_t tiles() const { return static_cast<int64_t>(tiles_.tiling.tiles); }
 
-  // In doubles. The queues take Tiles::size().
+  // In reals. The queues take Tiles::size().
   [[nodiscard]] size_t work_size() const { return tile_size() + z_.work_size(); }
 
   // source_of(block) says where a block is. A tile's queue may overwrite its own blocks.
   template <class SourceOf>
-  void forward(const Member &member, const SourceOf &source_of, double *queues,
-               double *coefficients, double scale, double *work) const {
-    const Share share = member.share(static_cast<int64_t>(tiles_.tiling.tiles));
+  void forward(const Member &member, const SourceOf &source_of, Real *queues,
+               const Result<Real> &result, Real *work) const {
+    const Share share = member.share(tiles());
     for (int64_t tile = share.begin; tile < share.end; ++tile) {
-      for_each_block(tile, work, [&](size_t block, double *elements) {
-        z_.run(source_of(block), {elements, to_tile_.data(), interleaved}, work + tile_size());
-      });
-      selection_.collect(tile, work, queues);
+      forward_tile(tile, source_of, queue_of(tile, queues), work);
     }
     member.barrier();
-    selection_.gather(member, queues, coefficients, scale);
+    selection_.gather(member, queues, result);
   }
 
   template <class SinkOf>
-  void backward(const Member &member, const double *coefficients, double scale, double *queues,
-                const SinkOf &sink_of, double *work) const {
+  void backward(const Member &member, const Real *coefficients, Real scale, Real *queues,
+                const SinkOf &sink_of, Real *work) const {
     selection_.scatter(member, coefficients, queues, scale);
     member.barrier();
-    const Share share = member.share(static_cast<int64_t>(tiles_.tiling.tiles));
+    const Share share = member.share(tiles());
     for (int64_t tile = share.begin; tile < share.end; ++tile) {
-      selection_.spread(tile, queues, work);
-      for_each_block(tile, work, [&](size_t block, const double *elements) {
-        z_.run({elements, from_tile_.data(), interleaved}, sink_of(block), work + tile_size());
-      });
+      backward_tile(tile, queue_of(tile, queues), sink_of, work);
     }
+  }
+
+  // One tile of the above, between its blocks and its queue.
+  template <class SourceOf>
+  void forward_tile(size_t tile, const SourceOf &source_of, Real *queue, Real *work) const {
+    for_each_block(tile, work, [&](size_t block, Real *elements) {
+      z_.run(source_of(block), {elements, to_tile_.data(), interleaved}, work + tile_size());
+    });
+    selection_.collect(tile, work, queue);
+  }
+
+  template <class SinkOf>
+  void backward_tile(size_t tile, const Real *queue, const SinkOf &sink_of, Real *work) const {
+    selection_.spread(tile, queue, work);
+    for_each_block(tile, work, [&](size_t block, const Real *elements) {
+      z_.run({elements, from_tile_.data(), interleaved}, sink_of(block), work + tile_size());
+    });
+  }
+
+  [[nodiscard]] Real *queue_of(size_t tile, Real *queues) const {
+    return queues + (2 * selection_.queue_start(tile));
   }
 
  private:
   [[nodiscard]] size_t tile_size() const { return 2 * tiles_.tiling.cells; }
 
   template <class Visit>
-  void for_each_block(size_t tile, double *elements, const Visit &visit) const {
+  void for_each_block(size_t tile, Real *elements, const Visit &visit) const {
     const size_t end = std::min((tile + 1) * tiles_.width, tiles_.blocks);
     for (size_t block = tile * tiles_.width; block < end; ++block) {
       visit(block, elements);
@@ -88,7 +106,7 @@ class StickStage {
 
   Tiles tiles_;
   size_t element_;
-  LineFft z_;
+  LineFft<Real> z_;
   Offsets from_tile_;
   Offsets to_tile_;
   Selection selection_;

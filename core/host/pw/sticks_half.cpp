@@ -1,6 +1,7 @@
 // Sticks <-> coefficients. A block is W consecutive sticks of the caller's [plane][stick] array,
 // used where it lies. A last block of fewer sticks goes through a padded copy, the *tail*.
 #include "host/pw/stick_stage.hpp"
+#include "host/simd/choice.hpp"
 #include "host/transform.hpp"
 #include "toolkit/miller.hpp"
 
@@ -32,13 +33,14 @@ Selection select_from_sticks(const ferry_stick_desc &desc, const Tiles &tiles) {
           std::move(reflections)};
 }
 
+template <class Real>
 class SticksHalf final : public Transform {
  public:
-  SticksHalf(const Kernels &kernels, const ferry_stick_desc &desc)
+  SticksHalf(const Kernels<Real> &kernels, const ferry_stick_desc &desc)
       : element_(kernels.element_size()),
         row_size_(2 * desc.stick_count),
         whole_blocks_(row_size_ / element_),
-        tiles_(kernels, (row_size_ + element_ - 1) / element_, desc.n[2]),
+        tiles_(kernels.lanes, sizeof(Real), (row_size_ + element_ - 1) / element_, desc.n[2]),
         stage_(kernels, tiles_, select_from_sticks(desc, tiles_)),
         from_sticks_(stage_.fft().source_offsets(Strided{row_size_})),
         to_sticks_(stage_.fft().sink_offsets(Direction::backward, Strided{row_size_})),
@@ -46,45 +48,47 @@ class SticksHalf final : public Transform {
         to_tail_(stage_.fft().sink_offsets(Direction::backward, Strided{element_})) {}
 
   void run(Direction direction, const ferry_work &work) const override {
-    const FieldNeeds needs{.points = static_cast<int64_t>(row_size_ * tiles_.length),
-                           .shared = tiles_.size(),
-                           .per_thread = stage_.work_size() + (tiles_.length * element_)};
-    for_each_field(
-        work.count, needs, [&](const Member &member, int64_t field, double *queues, double *own) {
+    const FieldNeeds needs{
+        .points = static_cast<int64_t>(row_size_ * tiles_.length),
+        .shared = tiles_.size(),
+        .stages = {Stage{stage_.tiles(), stage_.work_size() + (tiles_.length * element_)}}};
+    for_each_field<Real>(
+        work.count, needs, [&](const Member &member, int64_t field, Real *queues, Real *own) {
           (this->*(direction == Direction::forward ? &SticksHalf::forward : &SticksHalf::backward))(
-              member, input_field<double>(work, field, 2), output_field<double>(work, field, 2),
-              work.scale, queues, own);
+              member, input_field<Real>(work, field, 2), output_field<Real>(work, field, 2),
+              static_cast<Real>(work.scale), queues, own);
         });
   }
 
  private:
   [[nodiscard]] ptrdiff_t ahead() const { return static_cast<ptrdiff_t>(tiles_.width * element_); }
 
-  void forward(const Member &member, const double *sticks, double *coefficients, double scale,
-               double *queues, double *work) const {
-    double *const tail = work + stage_.work_size();
+  void forward(const Member &member, const Real *sticks, Real *coefficients, Real scale,
+               Real *queues, Real *work) const {
+    Real *const tail = work + stage_.work_size();
     const auto source_of = [&](size_t block) {
-      const double *const first = sticks + (block * element_);
-      if (block < whole_blocks_) return Source{first, from_sticks_.data(), interleaved, ahead()};
-      std::fill_n(tail, tiles_.length * element_, 0.0);
+      const Real *const first = sticks + (block * element_);
+      if (block < whole_blocks_)
+        return Source<Real>{first, from_sticks_.data(), interleaved, ahead()};
+      std::fill_n(tail, tiles_.length * element_, Real{});
       for (size_t z = 0; z < tiles_.length; ++z) {
         std::copy_n(first + (z * row_size_), row_size_ % element_, tail + (z * element_));
       }
-      return Source{tail, from_tail_.data(), interleaved};
+      return Source<Real>{tail, from_tail_.data(), interleaved};
     };
-    stage_.forward(member, source_of, queues, coefficients, scale, work);
+    stage_.forward(member, source_of, queues, {coefficients, scale}, work);
   }
 
-  void backward(const Member &member, const double *coefficients, double *sticks, double scale,
-                double *queues, double *work) const {
-    double *const tail = work + stage_.work_size();
+  void backward(const Member &member, const Real *coefficients, Real *sticks, Real scale,
+                Real *queues, Real *work) const {
+    Real *const tail = work + stage_.work_size();
     bool has_tail = false;
     const auto sink_of = [&](size_t block) {
       if (block < whole_blocks_) {
-        return Sink{sticks + (block * element_), to_sticks_.data(), interleaved, ahead()};
+        return Sink<Real>{sticks + (block * element_), to_sticks_.data(), interleaved, ahead()};
       }
       has_tail = true;
-      return Sink{tail, to_tail_.data(), interleaved};
+      return Sink<Real>{tail, to_tail_.data(), interleaved};
     };
     stage_.backward(member, coefficients, scale, queues, sink_of, work);
     for (size_t z = 0; has_tail && z < tiles_.length; ++z) {
@@ -97,7 +101,7 @@ class SticksHalf final : public Transform {
   size_t row_size_;
   size_t whole_blocks_;
   Tiles tiles_;
-  StickStage stage_;
+  StickStage<Real> stage_;
   Offsets from_sticks_;
   Offsets to_sticks_;
   Offsets from_tail_;
@@ -107,7 +111,9 @@ class SticksHalf final : public Transform {
 }  // namespace
 
 std::unique_ptr<Transform> make_transform(const ferry_stick_desc &desc) {
-  return std::make_unique<SticksHalf>(chosen_kernels(), desc);
+  return toolkit::with_precision(desc, [&]<class Real>(Real) -> std::unique_ptr<Transform> {
+    return std::make_unique<SticksHalf<Real>>(chosen_kernels<Real>(), desc);
+  });
 }
 
 }  // namespace ferry::host

@@ -14,8 +14,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace ferry::host::HWY_NAMESPACE {
 
-template <size_t R>
-using Legs = std::array<Element, R>;
+template <size_t R, class Real>
+using Legs = std::array<Element<Real>, R>;
 
 template <size_t R>
 constexpr std::array<toolkit::Root, R> roots = [] {
@@ -33,12 +33,12 @@ constexpr size_t first_factor(size_t radix) {
 }
 
 // Legs p and R - p share their cosines, and their sines differ in sign.
-template <size_t R>
-HWY_INLINE void odd_prime_butterfly(Legs<R> &x) {
+template <size_t R, class Real>
+HWY_INLINE void odd_prime_butterfly(Legs<R, Real> &x) {
   constexpr size_t half = R / 2;
-  Legs<half> sums{};
-  Legs<half> differences{};
-  const Element first = x[0];
+  Legs<half, Real> sums{};
+  Legs<half, Real> differences{};
+  const Element<Real> first = x[0];
   FERRY_UNROLL
   for (size_t p = 1; p <= half; ++p) {
     sums[p - 1] = add(x[p], x[R - p]);
@@ -47,8 +47,8 @@ HWY_INLINE void odd_prime_butterfly(Legs<R> &x) {
   }
   FERRY_UNROLL
   for (size_t q = 1; q <= half; ++q) {
-    Element even = scaled_add(roots<R>[q].re, sums[0], first);
-    Element odd = scaled(roots<R>[q].im, differences[0]);
+    Element<Real> even = scaled_add(roots<R>[q].re, sums[0], first);
+    Element<Real> odd = scaled(roots<R>[q].im, differences[0]);
     FERRY_UNROLL
     for (size_t p = 2; p <= half; ++p) {
       even = scaled_add(roots<R>[p * q % R].re, sums[p - 1], even);
@@ -59,8 +59,8 @@ HWY_INLINE void odd_prime_butterfly(Legs<R> &x) {
   }
 }
 
-template <size_t R>
-HWY_INLINE Element rotate(const Element &a, size_t k) {
+template <size_t R, class Real>
+HWY_INLINE Element<Real> rotate(const Element<Real> &a, size_t k) {
   if (k == 0) return a;
   if (4 * k == R) return {a.im, hn::Neg(a.re)};
   if (8 * k == R) return scaled(roots<R>[k].re, subtract_i(a, a));
@@ -68,8 +68,8 @@ HWY_INLINE Element rotate(const Element &a, size_t k) {
   return times(a, roots<R>[k].re, roots<R>[k].im);
 }
 
-template <size_t R>
-HWY_INLINE void butterfly(Legs<R> &x);
+template <size_t R, class Real>
+HWY_INLINE void butterfly(Legs<R, Real> &x);
 
 // R = A B as B columns of length A, then A rows of length B. Coprime factors need no twiddles
 // between the two (Good and Thomas); others do (Cooley and Tukey).
@@ -89,10 +89,11 @@ struct Composite {
   // Does rows `first`, `first + step` and so on. The compiler drops the work that only others need.
   template <size_t first, size_t step, class In, class Out>
   static HWY_INLINE void run_rows(const In &in, Out &out) {
-    std::array<Legs<B>, A> rows{};
+    using Real = typename In::Number;
+    std::array<Legs<B, Real>, A> rows{};
     FERRY_UNROLL
     for (size_t j = 0; j < B; ++j) {
-      Legs<A> column{};
+      Legs<A, Real> column{};
       FERRY_UNROLL
       for (size_t p = 0; p < A; ++p) column[p] = in.get(((B * p) + (coprime ? A * j : j)) % R);
       butterfly<A>(column);
@@ -110,37 +111,38 @@ struct Composite {
   }
 };
 
-template <size_t R>
+template <size_t R, class Real>
 struct InRegisters {
-  Legs<R> &x;
-  [[nodiscard]] HWY_INLINE Element get(size_t p) const { return x[p]; }
-  HWY_INLINE void put(size_t q, const Element &value) { x[q] = value; }
+  using Number = Real;
+  Legs<R, Real> &x;
+  [[nodiscard]] HWY_INLINE Element<Real> get(size_t p) const { return x[p]; }
+  HWY_INLINE void put(size_t q, const Element<Real> &value) { x[q] = value; }
 };
 
-template <size_t R>
-HWY_INLINE void butterfly(Legs<R> &x) {
+template <size_t R, class Real>
+HWY_INLINE void butterfly(Legs<R, Real> &x) {
   if constexpr (R == 2) {
-    const Element first = x[0];
+    const Element<Real> first = x[0];
     x[0] = add(first, x[1]);
     x[1] = subtract(first, x[1]);
   } else if constexpr (R == 4) {
-    const Element even_sum = add(x[0], x[2]);
-    const Element even_difference = subtract(x[0], x[2]);
-    const Element odd_sum = add(x[1], x[3]);
-    const Element odd_difference = subtract(x[1], x[3]);
+    const Element<Real> even_sum = add(x[0], x[2]);
+    const Element<Real> even_difference = subtract(x[0], x[2]);
+    const Element<Real> odd_sum = add(x[1], x[3]);
+    const Element<Real> odd_difference = subtract(x[1], x[3]);
     x[0] = add(even_sum, odd_sum);
     x[1] = subtract_i(even_difference, odd_difference);
     x[2] = subtract(even_sum, odd_sum);
     x[3] = add_i(even_difference, odd_difference);
   } else if constexpr (first_factor(R) < R) {
-    InRegisters<R> legs{x};
+    InRegisters<R, Real> legs{x};
     Composite<R>::template run_rows<0, 1>(legs, legs);
   } else if constexpr (R > 1) {
     odd_prime_butterfly<R>(x);
   }
 }
 
-constexpr size_t vector_registers = HWY_ARCH_X86 && lanes < 8 ? 16 : 32;
+constexpr size_t vector_registers = HWY_ARCH_X86 && lanes<double> < 8 ? 16 : 32;
 
 // From in.get(p) to out.put(q, value). If the two are different memory, a radix that would not fit
 // the registers is done in two halves that each read the input: loads are cheaper than spills.
@@ -153,7 +155,7 @@ HWY_INLINE void butterfly(const In &in, Out out) {
   } else if constexpr (R > 4 && first_factor(R) < R) {
     Composite<R>::template run_rows<0, 1>(in, out);
   } else {
-    Legs<R> x{};
+    Legs<R, typename In::Number> x{};
     FERRY_UNROLL
     for (size_t p = 0; p < R; ++p) x[p] = in.get(p);
     butterfly<R>(x);

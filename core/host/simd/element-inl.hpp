@@ -22,84 +22,110 @@ namespace ferry::host::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-using Tag = hn::ScalableTag<double>;
-using Vector = hn::Vec<Tag>;
-constexpr Tag tag;
-constexpr size_t lanes = hn::MaxLanes(tag);
-constexpr size_t element_size = 2 * lanes;
-static_assert(lanes <= most_lanes);
+template <class Real>
+using Tag = hn::ScalableTag<Real>;
+template <class Real>
+using Vector = hn::Vec<Tag<Real>>;
+template <class Real>
+constexpr size_t lanes = hn::MaxLanes(Tag<Real>{});
+template <class Real>
+constexpr size_t element_size = 2 * lanes<Real>;
+static_assert(lanes<float> <= most_lanes);
 
 // Declare arrays of these with {}. On Arm, GCC cannot inline a vector's constructor into an
 // implicit one, which lacks the target's attributes.
+template <class Real>
 struct Element {
-  Vector re;
-  Vector im;
+  Vector<Real> re;
+  Vector<Real> im;
 };
 
-HWY_INLINE Element add(const Element &a, const Element &b) {
+template <class Real, class Number>
+HWY_INLINE Vector<Real> broadcast(Number value) {
+  return hn::Set(Tag<Real>{}, static_cast<Real>(value));
+}
+
+template <class Real>
+HWY_INLINE Element<Real> add(const Element<Real> &a, const Element<Real> &b) {
   return {hn::Add(a.re, b.re), hn::Add(a.im, b.im)};
 }
 
-HWY_INLINE Element subtract(const Element &a, const Element &b) {
+template <class Real>
+HWY_INLINE Element<Real> subtract(const Element<Real> &a, const Element<Real> &b) {
   return {hn::Sub(a.re, b.re), hn::Sub(a.im, b.im)};
 }
 
 // a + ib
-HWY_INLINE Element add_i(const Element &a, const Element &b) {
+template <class Real>
+HWY_INLINE Element<Real> add_i(const Element<Real> &a, const Element<Real> &b) {
   return {hn::Sub(a.re, b.im), hn::Add(a.im, b.re)};
 }
 
 // a - ib
-HWY_INLINE Element subtract_i(const Element &a, const Element &b) {
+template <class Real>
+HWY_INLINE Element<Real> subtract_i(const Element<Real> &a, const Element<Real> &b) {
   return {hn::Add(a.re, b.im), hn::Sub(a.im, b.re)};
 }
 
-HWY_INLINE Element scaled(double factor, const Element &a) {
-  const Vector f = hn::Set(tag, factor);
+template <class Number, class Real>
+HWY_INLINE Element<Real> scaled(Number factor, const Element<Real> &a) {
+  const Vector<Real> f = broadcast<Real>(factor);
   return {hn::Mul(f, a.re), hn::Mul(f, a.im)};
 }
 
 // factor a + b
-HWY_INLINE Element scaled_add(double factor, const Element &a, const Element &b) {
-  const Vector f = hn::Set(tag, factor);
+template <class Real>
+HWY_INLINE Element<Real> scaled_add(double factor, const Element<Real> &a, const Element<Real> &b) {
+  const Vector<Real> f = broadcast<Real>(factor);
   return {hn::MulAdd(f, a.re, b.re), hn::MulAdd(f, a.im, b.im)};
 }
 
-// a (re + i im)
-HWY_INLINE Element times(const Element &a, double re, double im) {
-  const Vector c = hn::Set(tag, re);
-  const Vector s = hn::Set(tag, im);
-  return {hn::NegMulAdd(a.im, s, hn::Mul(a.re, c)), hn::MulAdd(a.re, s, hn::Mul(a.im, c))};
+// a (b.re + i b.im)
+template <class Real>
+HWY_INLINE Element<Real> times(const Element<Real> &a, const Element<Real> &b) {
+  return {hn::NegMulAdd(a.im, b.im, hn::Mul(a.re, b.re)),
+          hn::MulAdd(a.re, b.im, hn::Mul(a.im, b.re))};
+}
+
+template <class Real, class Number>
+HWY_INLINE Element<Real> times(const Element<Real> &a, Number re, Number im) {
+  return times(a, Element<Real>{broadcast<Real>(re), broadcast<Real>(im)});
 }
 
 // Swaps between the two packings; it is its own inverse.
-HWY_INLINE Element repack(const Element &a) {
+template <class Real>
+HWY_INLINE Element<Real> repack(const Element<Real> &a) {
 #if HWY_TARGET == HWY_SCALAR
   return a;
 #else
-  return {hn::InterleaveLower(tag, a.re, a.im), hn::InterleaveUpper(tag, a.re, a.im)};
+  if constexpr (sizeof(Real) == 8) {
+    const Tag<Real> tag;
+    return {hn::InterleaveLower(tag, a.re, a.im), hn::InterleaveUpper(tag, a.re, a.im)};
+  } else {
+    return {hn::OddEven(hn::DupEven(a.im), a.re), hn::OddEven(a.im, hn::DupOdd(a.re))};
+  }
 #endif
 }
 
-template <Packing packing = split>
-HWY_INLINE Element load(const double *from) {
-  const Element a{hn::LoadU(tag, from), hn::LoadU(tag, from + lanes)};
+template <Packing packing = split, class Real>
+HWY_INLINE Element<Real> load(const Real *from) {
+  const Element<Real> a{hn::LoadU(Tag<Real>{}, from), hn::LoadU(Tag<Real>{}, from + lanes<Real>)};
   return packing == split ? a : repack(a);
 }
 
-template <Packing packing = split>
-HWY_INLINE void store(const Element &element, double *to) {
-  const Element a = packing == split ? element : repack(element);
-  hn::StoreU(a.re, tag, to);
-  hn::StoreU(a.im, tag, to + lanes);
+template <Packing packing = split, class Real>
+HWY_INLINE void store(const Element<Real> &element, Real *to) {
+  const Element<Real> a = packing == split ? element : repack(element);
+  hn::StoreU(a.re, Tag<Real>{}, to);
+  hn::StoreU(a.im, Tag<Real>{}, to + lanes<Real>);
 }
 
 // The address may lie past the array: it is never read, nor formed as a pointer.
-template <size_t elements>
-HWY_INLINE void prefetch(const double *element, ptrdiff_t ahead) {
-  const uintptr_t address = reinterpret_cast<uintptr_t>(element) + (ahead * sizeof(double));
+template <size_t reals, class Real>
+HWY_INLINE void prefetch(const Real *base, ptrdiff_t ahead) {
+  const uintptr_t address = reinterpret_cast<uintptr_t>(base) + (ahead * sizeof(Real));
   FERRY_UNROLL
-  for (size_t line = 0; line < elements * element_size * sizeof(double); line += 64) {
+  for (size_t line = 0; line < reals * sizeof(Real); line += 64) {
     // NOLINTNEXTLINE(*-int-to-ptr)
     __builtin_prefetch(reinterpret_cast<const void *>(address + line), 0, 2);
   }

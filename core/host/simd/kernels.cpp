@@ -1,94 +1,79 @@
-// Compiles the kernels for each instruction set, and picks one at run time.
+// Compiles the kernels for each instruction set. The build does so once for each FERRY_REAL.
 #include "host/simd/kernels.hpp"
 
-#include <algorithm>
 #include <utility>
-
-#include "host/backend.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "host/simd/kernels.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "host/simd/passes-inl.hpp"
+#include "host/simd/operator_passes-inl.hpp"
 #include "host/simd/turns-inl.hpp"
 
 namespace ferry::host::HWY_NAMESPACE {
 namespace {
 
-template <size_t R>
-constexpr RadixPasses passes() {
-  if constexpr (R == 0) {
-    return {};
-  } else {
-    return {.first = {{{first_pass<R, split, false>, first_pass<R, split, true>},
-                       {first_pass<R, interleaved, false>, first_pass<R, interleaved, true>}}},
-            .middle = middle_pass<R>,
-            .last = {last_pass<R, split>, last_pass<R, interleaved>}};
-  }
-}
-
-template <size_t... R>
-constexpr std::array<RadixPasses, sizeof...(R)> all_passes(std::index_sequence<R...> /*radices*/) {
-  return {passes<R>()...};
-}
-
 constexpr std::string_view name() {
-  if (lanes == 8) return "avx512";
-  if (lanes == 4) return "avx2";
+  if (HWY_TARGET == HWY_AVX3) return "avx512";
+  if (HWY_TARGET == HWY_AVX2) return "avx2";
   if (HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128) return "scalar";
   return HWY_ARCH_X86 ? "sse4" : "neon";
 }
 
-constexpr Kernels kernels{.name = name(),
-                          .lanes = lanes,
-                          .radix = all_passes(std::make_index_sequence<largest_radix + 1>()),
-                          .turn_complex = turn_complex,
-                          .unturn_complex = unturn_complex,
-                          .turn_real = turn_real,
-                          .unturn_real = unturn_real,
-                          .multiply = multiply,
-                          .fold_real = fold_real,
-                          .pack = pack,
-                          .unpack = unpack};
+template <class Real, size_t R>
+constexpr RadixPasses<Real> passes() {
+  RadixPasses<Real> all{};
+  if constexpr (R > 0) {
+    all.first = {
+        {{first_pass<R, split, false, Real>, first_pass<R, split, true, Real>},
+         {first_pass<R, interleaved, false, Real>, first_pass<R, interleaved, true, Real>}}};
+    all.middle = middle_pass<R, Real>;
+    all.last = {last_pass<R, split, Real>, last_pass<R, interleaved, Real>};
+  }
+  // They double the time to compile, which the fallbacks for old processors are not worth.
+  if constexpr (R > 0 && name() != "sse4" && name() != "scalar") {
+    all.meet = {meet_pass<R, false, Real>, meet_pass<R, true, Real>};
+    all.last_back = last_pass_back<R, Real>;
+    all.square = {square_pass<R, false, Real>, square_pass<R, true, Real>};
+  }
+  return all;
+}
+
+template <class Real, size_t... R, int32_t... operations>
+constexpr Kernels<Real> make_kernels(std::index_sequence<R...> /*radices*/,
+                                     std::integer_sequence<int32_t, operations...> /*all*/) {
+  return {.name = name(),
+          .lanes = lanes<Real>,
+          .radix = {passes<Real, R>()...},
+          .turn_complex = {turn_complex<split, Real>, turn_complex<interleaved, Real>},
+          .unturn_complex = {unturn_complex<split, Real>, unturn_complex<interleaved, Real>},
+          .turn_real = turn_real<Real>,
+          .unturn_real = unturn_real<Real>,
+          .multiply = multiply<Real>,
+          .fold_real = fold_real<Real>,
+          .pack = pack<Real>,
+          .unpack = unpack<Real>,
+          .pointwise = {pointwise_rows<operations, Real>...}};
+}
+
+constexpr Kernels<FERRY_REAL> kernels =
+    make_kernels<FERRY_REAL>(std::make_index_sequence<largest_radix + 1>(),
+                             std::make_integer_sequence<int32_t, FERRY_SQUARE_SPINOR + 1>());
 
 }  // namespace
 }  // namespace ferry::host::HWY_NAMESPACE
 
 #if HWY_ONCE
 namespace ferry::host {
-namespace {
 
-const Kernels *chosen = nullptr;
-
-}  // namespace
-
-void choose_kernels(std::string_view widest) {
-  const std::array<std::pair<int64_t, const Kernels *>, 4> candidates{
-      {{HWY_AVX3, HWY_CHOOSE_AVX3(kernels)},
-       {HWY_AVX2, HWY_CHOOSE_AVX2(kernels)},
-       {HWY_SSE4, HWY_CHOOSE_SSE4(kernels)},
-       {HWY_NEON, HWY_CHOOSE_NEON(kernels)}}};
-  const auto position = [](std::string_view name) {
-    return std::ranges::find(instruction_sets, name);
-  };
-  const int64_t supported = hwy::SupportedTargets();
-  const auto found = std::ranges::find_if(candidates, [&](const auto &candidate) {
-    const auto &[target, kernels] = candidate;
-    return kernels != nullptr && (supported & target) != 0 &&
-           (widest.empty() || position(kernels->name) >= position(widest));
-  });
-  chosen = found != candidates.end() ? found->second : &narrowest_kernels();
+template <class Real>
+std::array<const Kernels<Real> *, 5> built_kernels() {
+  return {HWY_CHOOSE_AVX3(kernels), HWY_CHOOSE_AVX2(kernels), HWY_CHOOSE_SSE4(kernels),
+          HWY_CHOOSE_NEON(kernels), HWY_CHOOSE_FALLBACK(kernels)};
 }
 
-const Kernels &chosen_kernels() {
-  return *chosen;
-}
-
-const Kernels &narrowest_kernels() {
-  return *HWY_CHOOSE_FALLBACK(kernels);
-}
+template std::array<const Kernels<FERRY_REAL> *, 5> built_kernels();
 
 }  // namespace ferry::host
 #endif

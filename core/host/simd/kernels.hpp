@@ -1,10 +1,10 @@
-// The SIMD kernels of one instruction set, as plain function pointers. Everything above this folder
-// is compiled once, and knows only the number of lanes, W.
+// The SIMD kernels of one instruction set and one precision, as plain function pointers. Everything
+// above this folder is compiled once for each precision, and knows only the number of lanes, W.
 //
-// Each lane carries a different 1D transform. An *element* is one complex value of each: 2W
-// doubles,
+// Each lane carries a different 1D transform. An *element* is one complex value of each: 2W reals,
 //   split:        W real parts, then W imaginary parts;
 //   interleaved:  W complex values. value_in_lane gives the order, which suits the shuffles.
+// Every size, step and offset counts reals.
 #pragma once
 
 #include <array>
@@ -12,12 +12,14 @@
 #include <cstdint>
 #include <string_view>
 
+#include "toolkit/pointwise.hpp"
+
 namespace ferry::host {
 
 enum Packing : uint8_t { split, interleaved };
 
 inline constexpr size_t largest_radix = 16;
-inline constexpr size_t most_lanes = 8;
+inline constexpr size_t most_lanes = 16;
 
 // Which complex value of an interleaved element a lane holds.
 constexpr size_t value_in_lane(size_t lane, size_t lanes) {
@@ -25,72 +27,112 @@ constexpr size_t value_in_lane(size_t lane, size_t lanes) {
 }
 
 // Elements anywhere in memory: the one for slot s starts at base + offsets[s].
-template <class Double>
+template <class Real>
 struct Elements {
-  Double *base;
+  Real *base;
   const ptrdiff_t *offsets;
   Packing packing;
-  // Each access also prefetches, unless these are 0: the element this many doubles further on, and
-  // the next element of a consecutive run that starts this many doubles from the base.
+  // Each access also prefetches, unless these are 0: the element this far on, and the next element
+  // of a consecutive run that starts this far from the base.
   ptrdiff_t ahead = 0;
   ptrdiff_t run_ahead = 0;
 };
-using Source = Elements<const double>;
-using Sink = Elements<double>;
+template <class Real>
+using Source = Elements<const Real>;
+template <class Real>
+using Sink = Elements<Real>;
+
+// A real number for each lane of each slot: W of them at base + offsets[s]. With `is_paired`, those
+// go with the real parts alone, and the next W with the imaginary parts.
+template <class Real>
+struct Reals {
+  Real *base;
+  const ptrdiff_t *offsets;
+  bool is_paired;
+  ptrdiff_t run_ahead = 0;  // as above, for a run of these
+};
 
 // Forward decimation-in-frequency passes of radix R. `work` is aligned and split; a twiddle is a
 // complex number, R - 1 of them for each j.
+template <class Real>
 struct RadixPasses {
   // work[q m + j] = twiddle(j, q) DFT(source[j R + p])[q], for j < m. By [packing][has twiddles].
-  using First = void (*)(const Source &source, double *work, size_t m, const double *twiddles);
+  using First = void (*)(const Source<Real> &source, Real *work, size_t m, const Real *twiddles);
   std::array<std::array<First, 2>, 2> first;
-  // The same in place, from work[p m + j], on each of `blocks` runs of R m elements.
-  void (*middle)(double *work, size_t blocks, size_t m, const double *twiddles);
+  // The same in place, from work[p m + j], on each of `blocks` runs of R m elements. With
+  // `by_block`, the twiddles go with the block in place of j.
+  void (*middle)(Real *work, size_t blocks, size_t m, const Real *twiddles, bool by_block);
   // sink[b R + q] = DFT(work[b R + p])[q], for b < blocks. By packing.
-  using Last = void (*)(const double *work, const Sink &sink, size_t blocks);
+  using Last = void (*)(const Real *work, const Sink<Real> &sink, size_t blocks);
   std::array<Last, 2> last;
+
+  // The passes of operators, which only the wide instruction sets have.
+  //
+  // In place, work[b R + q] = twiddle(b, q) DFT(factors[b R + p] DFT(work[b R + p])), which is a
+  // last pass, a multiplication, and the first pass of the way back. By [has twiddles].
+  using Meet = void (*)(Real *work, size_t blocks, const Reals<const Real> &factors,
+                        const Real *twiddles);
+  std::array<Meet, 2> meet;
+  // The last pass of the way back: sink[j R + q] = DFT(work[p m + j])[q], for a split sink.
+  void (*last_back)(const Real *work, const Sink<Real> &sink, size_t m);
+  // A last pass that adds the squares of its results to `sums`, times one weight for each of the W
+  // or 2W sums. By [is paired].
+  using Square = void (*)(const Real *work, size_t blocks, const Reals<Real> &sums,
+                          const Real *weights);
+  std::array<Square, 2> square;
 };
 
-// Between a strip, whose lanes run along x and whose elements are rows, and blocks of W rows, whose
-// lanes are rows and whose elements run along x. Block b starts at b * block_stride.
-using TurnForward = void (*)(const double *strip, double *blocks, size_t count,
-                             size_t block_stride);
-using TurnBackward = void (*)(const double *blocks, double *strip, size_t count,
-                              size_t block_stride);
+// `count` rows of `length` elements, and the reals from one row of each array to the next.
+struct Rows {
+  int64_t length;
+  int64_t count;
+  int64_t input_pitch;
+  int64_t output_pitch;
+  int64_t factor_pitch;
+};
 
+template <class Real>
 struct Kernels {
+  // Between a strip, whose lanes run along x and whose elements are rows, and blocks of W rows,
+  // whose lanes are rows and whose elements run along x. Block b starts at b * block_stride.
+  using Turn = void (*)(const Real *from, Real *to, size_t count, size_t block_stride);
+
   std::string_view name;
   size_t lanes;
-  std::array<RadixPasses, largest_radix + 1> radix;  // from 1, which copies
+  std::array<RadixPasses<Real>, largest_radix + 1> radix;  // from 1, which copies
 
-  // A complex strip is W columns wide.
-  TurnForward turn_complex;
-  TurnBackward unturn_complex;
+  // A complex strip is W columns wide. By the packing that its lanes are in the order of.
+  std::array<Turn, 2> turn_complex;
+  std::array<Turn, 2> unturn_complex;
 
   // A real strip is 2W columns wide: Z = A + iB, where A and B transform its two halves. Z(k) is in
   // its first W count rows, and Z(-k) in the next W count. Forward gives 2A(k) and 2B(k); backward
   // takes A(k) and B(k).
-  TurnForward turn_real;
-  TurnBackward unturn_real;
+  Turn turn_real;
+  Turn unturn_real;
 
   // elements[j] *= factors[j], on split elements.
-  void (*multiply)(double *elements, const double *factors, size_t count);
+  void (*multiply)(Real *elements, const Real *factors, size_t count);
 
   // Relates a real transform of length 2m to a complex one of length m, in place on m + 1
   // interleaved elements. With E = weight (x[k] + conj x[m-k]) and T = factors[k] (x[k] - conj
   // x[m-k]), it sets x[k] = E + T and x[m-k] = conj(E - T), for k <= m / 2.
-  void (*fold_real)(double *elements, const double *factors, size_t m, double weight);
+  void (*fold_real)(Real *elements, const Real *factors, size_t m, Real weight);
 
-  // Between W complex lines anywhere, whose values are `stride` doubles apart, and consecutive
-  // interleaved elements.
-  void (*pack)(const double *const *lines, ptrdiff_t stride, double *elements, size_t count);
-  void (*unpack)(const double *elements, double *const *lines, ptrdiff_t stride, size_t count);
+  // Between W complex lines anywhere, whose values are `stride` apart, and consecutive interleaved
+  // elements.
+  void (*pack)(const Real *const *lines, ptrdiff_t stride, Real *elements, size_t count);
+  void (*unpack)(const Real *elements, Real *const *lines, ptrdiff_t stride, size_t count);
+
+  // By the operations of ferry/pointwise.h.
+  using Pointwise = void (*)(const toolkit::Band<Real> &first_row, const Rows &rows);
+  std::array<Pointwise, FERRY_SQUARE_SPINOR + 1> pointwise;
 
   [[nodiscard]] size_t element_size() const { return 2 * lanes; }
 };
 
-void choose_kernels(std::string_view widest);
-const Kernels &chosen_kernels();
-const Kernels &narrowest_kernels();
+// What kernels.cpp has built, in the order of instruction_sets. The others are null.
+template <class Real>
+std::array<const Kernels<Real> *, 5> built_kernels();
 
 }  // namespace ferry::host

@@ -11,103 +11,114 @@
 HWY_BEFORE_NAMESPACE();
 namespace ferry::host::HWY_NAMESPACE {
 
-template <Packing packing>
+template <Packing packing, class Real>
 struct FromTable {
-  const double *base;
+  using Number = Real;
+  const Real *base;
   const ptrdiff_t *offsets;
-  [[nodiscard]] HWY_INLINE Element get(size_t p) const { return load<packing>(base + offsets[p]); }
+  [[nodiscard]] HWY_INLINE Element<Real> get(size_t p) const {
+    return load<packing>(base + offsets[p]);
+  }
 };
 
-template <Packing packing>
+template <Packing packing, class Real>
 struct ToTable {
-  double *base;
+  Real *base;
   const ptrdiff_t *offsets;
-  HWY_INLINE void put(size_t q, const Element &value) const {
+  HWY_INLINE void put(size_t q, const Element<Real> &value) const {
     store<packing>(value, base + offsets[q]);
   }
 };
 
+template <class Real>
 struct FromWork {
-  const double *first;
+  using Number = Real;
+  const Real *first;
   size_t step;
-  [[nodiscard]] HWY_INLINE Element get(size_t p) const { return load(first + (p * step)); }
+  [[nodiscard]] HWY_INLINE Element<Real> get(size_t p) const { return load(first + (p * step)); }
 };
 
-template <bool twiddled>
+template <bool twiddled, class Real>
 struct ToWork {
-  double *first;
+  Real *first;
   size_t step;
-  const double *twiddles;
-  HWY_INLINE void put(size_t q, const Element &value) const {
+  const Real *twiddles;
+  HWY_INLINE void put(size_t q, const Element<Real> &value) const {
     store(twiddled && q > 0 ? times(value, twiddles[(2 * q) - 2], twiddles[(2 * q) - 1]) : value,
           first + (q * step));
   }
 };
 
-template <size_t R, class Double>
-HWY_INLINE void prefetch_legs(const Elements<Double> &elements, size_t butterfly) {
+template <size_t R, class Real>
+HWY_INLINE void prefetch_legs(const Elements<Real> &elements, size_t butterfly) {
+  constexpr size_t size = element_size<std::remove_const_t<Real>>;
   if (elements.ahead != 0) {
     FERRY_UNROLL
     for (size_t p = 0; p < R; ++p) {
-      prefetch<1>(elements.base, elements.offsets[(butterfly * R) + p] + elements.ahead);
+      prefetch<size>(elements.base, elements.offsets[(butterfly * R) + p] + elements.ahead);
     }
   }
   if (elements.run_ahead != 0) {
-    prefetch<R>(elements.base, elements.run_ahead + (butterfly * R * element_size));
+    prefetch<R * size>(elements.base, elements.run_ahead + (butterfly * R * size));
   }
 }
 
-template <size_t R, Packing packing, bool twiddled>
-// NOLINTNEXTLINE(*-non-const-parameter): ToWork writes through it
-void first_pass(const Source &given, double *work, size_t m, const double *twiddles) {
-  const Source source = given;
+template <size_t R, Packing packing, bool twiddled, class Real>
+void first_pass(const Source<Real> &given, Real *work, size_t m, const Real *twiddles) {
+  const Source<Real> source = given;
   const ptrdiff_t *offsets = source.offsets;
-  for (size_t j = 0; j < m; ++j, offsets += R, work += element_size) {
+  for (size_t j = 0; j < m; ++j, offsets += R, work += element_size<Real>) {
     prefetch_legs<R>(source, j);
-    butterfly<R, true>(FromTable<packing>{source.base, offsets},
-                       ToWork<twiddled>{work, m * element_size, twiddles});
+    butterfly<R, true>(FromTable<packing, Real>{source.base, offsets},
+                       ToWork<twiddled, Real>{work, m * element_size<Real>, twiddles});
     if constexpr (twiddled) twiddles += 2 * (R - 1);
   }
 }
 
-template <size_t R>
-void middle_pass(double *work, size_t blocks, size_t m, const double *twiddles) {
-  const size_t step = m * element_size;
+template <size_t R, class Real>
+void middle_pass(Real *work, size_t blocks, size_t m, const Real *twiddles, bool by_block) {
+  const size_t step = m * element_size<Real>;
+  const size_t along_j = by_block ? 0 : 2 * (R - 1);
   for (size_t block = 0; block < blocks; ++block, work += R * step) {
     for (size_t j = 0; j < m; ++j) {
-      double *const legs = work + (j * element_size);
-      butterfly<R, false>(FromWork{legs, step},
-                          ToWork<true>{legs, step, twiddles + (2 * (R - 1) * j)});
+      Real *const legs = work + (j * element_size<Real>);
+      butterfly<R, false>(FromWork<Real>{legs, step},
+                          ToWork<true, Real>{legs, step, twiddles + (along_j * j)});
     }
+    twiddles += (2 * (R - 1)) - along_j;
   }
 }
 
-template <size_t R, Packing packing>
-void last_pass(const double *work, const Sink &given, size_t blocks) {
-  const Sink sink = given;
+template <size_t R, Packing packing, class Real>
+void last_pass(const Real *work, const Sink<Real> &given, size_t blocks) {
+  const Sink<Real> sink = given;
   const ptrdiff_t *offsets = sink.offsets;
-  for (size_t block = 0; block < blocks; ++block, offsets += R, work += R * element_size) {
+  for (size_t block = 0; block < blocks; ++block, offsets += R, work += R * element_size<Real>) {
     prefetch_legs<R>(sink, block);
-    butterfly<R, true>(FromWork{work, element_size}, ToTable<packing>{sink.base, offsets});
+    butterfly<R, true>(FromWork<Real>{work, element_size<Real>},
+                       ToTable<packing, Real>{sink.base, offsets});
   }
 }
 
-inline void multiply(double *elements, const double *factors, size_t count) {
-  for (size_t j = 0; j < count; ++j, elements += element_size) {
+template <class Real>
+void multiply(Real *elements, const Real *factors, size_t count) {
+  for (size_t j = 0; j < count; ++j, elements += element_size<Real>) {
     store(times(load(elements), factors[2 * j], factors[(2 * j) + 1]), elements);
   }
 }
 
-inline void fold_real(double *elements, const double *factors, size_t m, double weight) {
+template <class Real>
+void fold_real(Real *elements, const Real *factors, size_t m, Real weight) {
+  using E = Element<Real>;
   for (size_t k = 0; k <= m / 2; ++k) {
-    double *const low = elements + (k * element_size);
-    double *const high = elements + ((m - k) * element_size);
-    const Element a = load<interleaved>(low);
-    const Element b = load<interleaved>(high);
-    const Element even = scaled(weight, {hn::Add(a.re, b.re), hn::Sub(a.im, b.im)});
-    const Element odd =
-        times({hn::Sub(a.re, b.re), hn::Add(a.im, b.im)}, factors[2 * k], factors[(2 * k) + 1]);
-    store<interleaved>({hn::Sub(even.re, odd.re), hn::Sub(odd.im, even.im)}, high);
+    Real *const low = elements + (k * element_size<Real>);
+    Real *const high = elements + ((m - k) * element_size<Real>);
+    const E a = load<interleaved>(low);
+    const E b = load<interleaved>(high);
+    const E even = scaled(weight, E{hn::Add(a.re, b.re), hn::Sub(a.im, b.im)});
+    const E odd =
+        times(E{hn::Sub(a.re, b.re), hn::Add(a.im, b.im)}, factors[2 * k], factors[(2 * k) + 1]);
+    store<interleaved>(E{hn::Sub(even.re, odd.re), hn::Sub(odd.im, even.im)}, high);
     store<interleaved>(add(even, odd), low);
   }
 }

@@ -13,120 +13,149 @@
 HWY_BEFORE_NAMESPACE();
 namespace ferry::host::HWY_NAMESPACE {
 
-using Square = std::array<Vector, lanes>;
+template <class Real>
+using Square = std::array<Vector<Real>, lanes<Real>>;
 
-HWY_INLINE void transpose([[maybe_unused]] Square &v) {
 #if HWY_TARGET == HWY_AVX2
-  // ConcatEven takes three instructions here.
-  const Element top = repack({v[0], v[1]});
-  const Element bottom = repack({v[2], v[3]});
-  v[0] = hn::ConcatLowerLower(tag, bottom.re, top.re);
-  v[1] = hn::ConcatLowerLower(tag, bottom.im, top.im);
-  v[2] = hn::ConcatUpperUpper(tag, bottom.re, top.re);
-  v[3] = hn::ConcatUpperUpper(tag, bottom.im, top.im);
+// Transposes four rows of four 64-bit values, `step` rows apart. ConcatEven takes longer here.
+template <size_t step, class Real>
+HWY_INLINE void transpose_four(Vector<Real> *v) {
+  const Tag<double> wide;
+  const Tag<Real> tag;
+  const Element<double> top = repack<double>({hn::BitCast(wide, v[0]), hn::BitCast(wide, v[step])});
+  const Element<double> bottom =
+      repack<double>({hn::BitCast(wide, v[2 * step]), hn::BitCast(wide, v[3 * step])});
+  v[0] = hn::BitCast(tag, hn::ConcatLowerLower(wide, bottom.re, top.re));
+  v[step] = hn::BitCast(tag, hn::ConcatLowerLower(wide, bottom.im, top.im));
+  v[2 * step] = hn::BitCast(tag, hn::ConcatUpperUpper(wide, bottom.re, top.re));
+  v[3 * step] = hn::BitCast(tag, hn::ConcatUpperUpper(wide, bottom.im, top.im));
+}
+#endif
+
+template <class Real>
+HWY_INLINE Square<Real> transposed(Square<Real> v) {
+#if HWY_TARGET == HWY_AVX2
+  if constexpr (sizeof(Real) == 8) {
+    transpose_four<1, Real>(v.data());
+  } else {
+    // First each block of two by two, and then the blocks.
+    FERRY_UNROLL
+    for (size_t i = 0; i < v.size(); i += 2) {
+      const Element<Real> pair = repack<Real>({v[i], v[i + 1]});
+      v[i] = pair.re;
+      v[i + 1] = pair.im;
+    }
+    transpose_four<2, Real>(v.data());
+    transpose_four<2, Real>(v.data() + 1);
+  }
 #elif HWY_TARGET != HWY_SCALAR
   // Each round rotates the bits of (row, lane) by one place.
+  constexpr size_t half = lanes<Real> / 2;
   FERRY_UNROLL
-  for (size_t round = 1; round < lanes; round *= 2) {
-    Square next{};
+  for (size_t round = 1; round <= half; round *= 2) {
+    Square<Real> next{};
     FERRY_UNROLL
-    for (size_t i = 0; i < lanes / 2; ++i) {
-      next[i] = hn::ConcatEven(tag, v[(2 * i) + 1], v[2 * i]);
-      next[i + (lanes / 2)] = hn::ConcatOdd(tag, v[(2 * i) + 1], v[2 * i]);
+    for (size_t i = 0; i < half; ++i) {
+      next[i] = hn::ConcatEven(Tag<Real>{}, v[(2 * i) + 1], v[2 * i]);
+      next[i + half] = hn::ConcatOdd(Tag<Real>{}, v[(2 * i) + 1], v[2 * i]);
     }
     FERRY_UNROLL
-    for (size_t i = 0; i < lanes; ++i) v[i] = next[i];
+    for (size_t i = 0; i < 2 * half; ++i) v[i] = next[i];
   }
 #endif
+  return v;
 }
 
-// Element i, or with `reordered` the one that lane i of an interleaved load stands for.
-template <bool reordered>
+// Element i, or the one that lane i of an interleaved load stands for.
+template <Packing order, class Real>
 constexpr size_t nth(size_t i) {
-  return (reordered ? value_in_lane(i, lanes) : i) * element_size;
+  return (order == interleaved ? value_in_lane(i, lanes<Real>) : i) * element_size<Real>;
 }
 
-template <bool reordered = false>
-HWY_INLINE Square load_square(const double *from) {
-  Square v{};
+template <Packing order = split, class Real>
+HWY_INLINE Square<Real> load_square(const Real *from) {
+  Square<Real> v{};
   FERRY_UNROLL
-  for (size_t i = 0; i < lanes; ++i) v[i] = hn::Load(tag, from + nth<reordered>(i));
+  for (size_t i = 0; i < lanes<Real>; ++i) v[i] = hn::Load(Tag<Real>{}, from + nth<order, Real>(i));
   return v;
 }
 
-template <bool reordered = false>
-HWY_INLINE void store_square(const Square &v, double *to) {
+template <Packing order = split, class Real>
+HWY_INLINE void store_square(const Square<Real> &v, Real *to) {
   FERRY_UNROLL
-  for (size_t i = 0; i < lanes; ++i) hn::Store(v[i], tag, to + nth<reordered>(i));
+  for (size_t i = 0; i < lanes<Real>; ++i) hn::Store(v[i], Tag<Real>{}, to + nth<order, Real>(i));
 }
 
-HWY_INLINE Square transposed(Square v) {
-  transpose(v);
-  return v;
-}
-
-HWY_INLINE Square add(Square a, const Square &b) {
+// a + sign b
+template <int sign, class Real>
+HWY_INLINE Square<Real> combine(Square<Real> a, const Square<Real> &b) {
   FERRY_UNROLL
-  for (size_t i = 0; i < lanes; ++i) a[i] = hn::Add(a[i], b[i]);
+  for (size_t i = 0; i < lanes<Real>; ++i)
+    a[i] = sign > 0 ? hn::Add(a[i], b[i]) : hn::Sub(a[i], b[i]);
   return a;
 }
 
-HWY_INLINE Square subtract(Square a, const Square &b) {
-  FERRY_UNROLL
-  for (size_t i = 0; i < lanes; ++i) a[i] = hn::Sub(a[i], b[i]);
-  return a;
-}
+// Reals in W elements.
+template <class Real>
+constexpr size_t square_size = lanes<Real> * element_size<Real>;
 
-// Doubles in W elements.
-constexpr size_t square_size = lanes * element_size;
-
-inline void turn_complex(const double *strip, double *blocks, size_t count, size_t block_stride) {
-  for (size_t b = 0; b < count; ++b, strip += square_size, blocks += block_stride) {
-    store_square<true>(transposed(load_square(strip)), blocks);
-    store_square<true>(transposed(load_square(strip + lanes)), blocks + lanes);
+template <Packing order, class Real>
+void turn_complex(const Real *strip, Real *blocks, size_t count, size_t block_stride) {
+  constexpr size_t im = lanes<Real>;
+  for (size_t b = 0; b < count; ++b, strip += square_size<Real>, blocks += block_stride) {
+    store_square<order>(transposed<Real>(load_square(strip)), blocks);
+    store_square<order>(transposed<Real>(load_square(strip + im)), blocks + im);
   }
 }
 
-inline void unturn_complex(const double *blocks, double *strip, size_t count, size_t block_stride) {
-  for (size_t b = 0; b < count; ++b, strip += square_size, blocks += block_stride) {
-    store_square(transposed(load_square<true>(blocks)), strip);
-    store_square(transposed(load_square<true>(blocks + lanes)), strip + lanes);
+template <Packing order, class Real>
+void unturn_complex(const Real *blocks, Real *strip, size_t count, size_t block_stride) {
+  constexpr size_t im = lanes<Real>;
+  for (size_t b = 0; b < count; ++b, strip += square_size<Real>, blocks += block_stride) {
+    store_square(transposed<Real>(load_square<order>(blocks)), strip);
+    store_square(transposed<Real>(load_square<order>(blocks + im)), strip + im);
   }
 }
 
 // 2A(k) = Z(k) + conj Z(-k), and 2B(k) = -i (Z(k) - conj Z(-k)).
-inline void turn_real(const double *strip, double *blocks, size_t count, size_t block_stride) {
-  const size_t mirror = count * square_size;
-  for (size_t b = 0; b < count; ++b, strip += square_size, blocks += block_stride) {
-    const Square re = load_square(strip);
-    const Square mirror_re = load_square(strip + mirror);
-    store_square(transposed(add(re, mirror_re)), blocks);
-    store_square(transposed(subtract(mirror_re, re)), blocks + square_size + lanes);
-    const Square im = load_square(strip + lanes);
-    const Square mirror_im = load_square(strip + mirror + lanes);
-    store_square(transposed(subtract(im, mirror_im)), blocks + lanes);
-    store_square(transposed(add(im, mirror_im)), blocks + square_size);
+template <class Real>
+void turn_real(const Real *strip, Real *blocks, size_t count, size_t block_stride) {
+  constexpr size_t im = lanes<Real>;
+  constexpr size_t second = square_size<Real>;
+  const size_t mirror = count * square_size<Real>;
+  for (size_t b = 0; b < count; ++b, strip += square_size<Real>, blocks += block_stride) {
+    const Square<Real> z_re = load_square(strip);
+    const Square<Real> mirror_re = load_square(strip + mirror);
+    store_square(transposed<Real>(combine<1, Real>(z_re, mirror_re)), blocks);
+    store_square(transposed<Real>(combine<-1, Real>(mirror_re, z_re)), blocks + second + im);
+    const Square<Real> z_im = load_square(strip + im);
+    const Square<Real> mirror_im = load_square(strip + mirror + im);
+    store_square(transposed<Real>(combine<-1, Real>(z_im, mirror_im)), blocks + im);
+    store_square(transposed<Real>(combine<1, Real>(z_im, mirror_im)), blocks + second);
   }
 }
 
 // Z(k) = A(k) + i B(k), and Z(-k) = conj A(k) + i conj B(k).
-inline void unturn_real(const double *blocks, double *strip, size_t count, size_t block_stride) {
-  const size_t mirror = count * square_size;
-  for (size_t b = 0; b < count; ++b, strip += square_size, blocks += block_stride) {
-    const Square a_re = transposed(load_square(blocks));
-    const Square b_im = transposed(load_square(blocks + square_size + lanes));
-    store_square(subtract(a_re, b_im), strip);
-    store_square(add(a_re, b_im), strip + mirror);
-    const Square a_im = transposed(load_square(blocks + lanes));
-    const Square b_re = transposed(load_square(blocks + square_size));
-    store_square(add(b_re, a_im), strip + lanes);
-    store_square(subtract(b_re, a_im), strip + mirror + lanes);
+template <class Real>
+void unturn_real(const Real *blocks, Real *strip, size_t count, size_t block_stride) {
+  constexpr size_t im = lanes<Real>;
+  constexpr size_t second = square_size<Real>;
+  const size_t mirror = count * square_size<Real>;
+  for (size_t b = 0; b < count; ++b, strip += square_size<Real>, blocks += block_stride) {
+    const Square<Real> a_re = transposed<Real>(load_square(blocks));
+    const Square<Real> b_im = transposed<Real>(load_square(blocks + second + im));
+    store_square(combine<-1, Real>(a_re, b_im), strip);
+    store_square(combine<1, Real>(a_re, b_im), strip + mirror);
+    const Square<Real> a_im = transposed<Real>(load_square(blocks + im));
+    const Square<Real> b_re = transposed<Real>(load_square(blocks + second));
+    store_square(combine<1, Real>(b_re, a_im), strip + im);
+    store_square(combine<-1, Real>(b_re, a_im), strip + mirror + im);
   }
 }
 
 // One complex value from each line, side by side.
-template <class D>
-HWY_INLINE hn::Vec<D> load_values(D d, const double *const *lines, ptrdiff_t at) {
+template <class D, class Real>
+HWY_INLINE hn::Vec<D> load_values(D d, const Real *const *lines, ptrdiff_t at) {
   if constexpr (hn::MaxLanes(D{}) <= 2) {
     return hn::LoadU(d, lines[0] + at);
   } else {
@@ -136,28 +165,29 @@ HWY_INLINE hn::Vec<D> load_values(D d, const double *const *lines, ptrdiff_t at)
   }
 }
 
-inline void pack(const double *const *given, ptrdiff_t stride, double *HWY_RESTRICT elements,
-                 size_t count) {
-  std::array<const double *, lanes> lines{};
-  std::copy_n(given, lanes, lines.begin());
+template <class Real>
+void pack(const Real *const *given, ptrdiff_t stride, Real *HWY_RESTRICT elements, size_t count) {
+  std::array<const Real *, lanes<Real>> lines{};
+  std::copy_n(given, lanes<Real>, lines.begin());
   // With one lane, an element's second vector is the imaginary part of the same line.
-  constexpr ptrdiff_t second = lanes == 1 ? 1 : 0;
+  constexpr ptrdiff_t second = lanes<Real> == 1 ? 1 : 0;
   ptrdiff_t at = 0;
-  for (size_t j = 0; j < count; ++j, at += stride, elements += element_size) {
-    store({load_values(tag, lines.data(), at),
-           load_values(tag, lines.data() + (lanes / 2), at + second)},
+  for (size_t j = 0; j < count; ++j, at += stride, elements += element_size<Real>) {
+    store(Element<Real>{load_values(Tag<Real>{}, lines.data(), at),
+                        load_values(Tag<Real>{}, lines.data() + (lanes<Real> / 2), at + second)},
           elements);
   }
 }
 
-inline void unpack(const double *HWY_RESTRICT elements, double *const *given, ptrdiff_t stride,
-                   size_t count) {
-  std::array<double *, lanes> lines{};
-  std::copy_n(given, lanes, lines.begin());
+template <class Real>
+void unpack(const Real *HWY_RESTRICT elements, Real *const *given, ptrdiff_t stride, size_t count) {
+  std::array<Real *, lanes<Real>> lines{};
+  std::copy_n(given, lanes<Real>, lines.begin());
   ptrdiff_t at = 0;
-  for (size_t j = 0; j < count; ++j, at += stride, elements += element_size) {
+  for (size_t j = 0; j < count; ++j, at += stride, elements += element_size<Real>) {
     FERRY_UNROLL
-    for (size_t i = 0; i < lanes; ++i) hwy::CopyBytes<16>(elements + (2 * i), lines[i] + at);
+    for (size_t i = 0; i < lanes<Real>; ++i)
+      hwy::CopyBytes<2 * sizeof(Real)>(elements + (2 * i), lines[i] + at);
   }
 }
 

@@ -1,5 +1,5 @@
-// The part of Highway that the kernels use, on eight lanes of plain C++. It lets any machine test
-// the layouts that AVX-512 gets. Each operation follows Highway's quick reference.
+// The part of Highway that the kernels use, on 512-bit vectors of plain C++. It lets any machine
+// test the layouts that AVX-512 gets. Each operation follows Highway's quick reference.
 #pragma once
 
 #include <cstddef>
@@ -20,17 +20,13 @@
 #define HWY_EMU128 16
 #define HWY_SCALAR 32
 #define HWY_TARGET HWY_AVX3
-#define HWY_CHOOSE_AVX3(name) &eight_lanes::name
+#define HWY_CHOOSE_AVX3(name) nullptr
 #define HWY_CHOOSE_FALLBACK(name) &eight_lanes::name
 #define HWY_CHOOSE_AVX2(name) nullptr
 #define HWY_CHOOSE_SSE4(name) nullptr
 #define HWY_CHOOSE_NEON(name) nullptr
 
 namespace hwy {
-
-inline int64_t SupportedTargets() {
-  return HWY_AVX3;
-}
 
 template <size_t bytes>
 void CopyBytes(const void *from, void *to) {
@@ -39,97 +35,78 @@ void CopyBytes(const void *from, void *to) {
 
 namespace eight_lanes {
 
-template <size_t N>
+template <class T, size_t N>
 struct Lanes {
-  static constexpr size_t count = N;
-  double at[N];
+  T at[N];
 };
 
-template <size_t N>
-struct Tag {
-  using Vector = Lanes<N>;
-  static constexpr size_t count = N;
+template <class T, size_t N>
+struct Simd {
+  using Vector = Lanes<T, N>;
+  using Narrower = Simd<T, N / 2>;
 };
 
-template <class>
-using ScalableTag = Tag<8>;
+template <class T>
+using ScalableTag = Simd<T, 64 / sizeof(T)>;
 template <class D>
 using Vec = typename D::Vector;
 template <class D>
-using Half = Tag<D::count / 2>;
-using V = Lanes<8>;
+using Half = typename D::Narrower;
 
-template <size_t N = 8, class Lane>
-Lanes<N> each(const Lane &lane) {
-  Lanes<N> v;
-  for (size_t i = 0; i < N; ++i) v.at[i] = lane(i);
-  return v;
-}
-
-template <size_t N>
-constexpr size_t MaxLanes(Tag<N>) {
+template <class T, size_t N>
+constexpr size_t MaxLanes(Simd<T, N>) {
   return N;
 }
 
-template <size_t N>
-Lanes<N> LoadU(Tag<N>, const double *from) {
-  return each<N>([&](size_t i) { return from[i]; });
+// Defines a function whose result has `value` in lane i.
+#define FERRY_LANEWISE(name, parameters, value)     \
+  template <class T, size_t N>                      \
+  Lanes<T, N> name parameters {                     \
+    Lanes<T, N> v;                                  \
+    for (size_t i = 0; i < N; ++i) v.at[i] = value; \
+    return v;                                       \
+  }
+#define V const Lanes<T, N> &
+#define D Simd<T, N>
+
+FERRY_LANEWISE(LoadU, (D, const T *from), from[i])
+FERRY_LANEWISE(Set, (D, T x), x)
+FERRY_LANEWISE(Neg, (V a), -a.at[i])
+FERRY_LANEWISE(Add, (V a, V b), a.at[i] + b.at[i])
+FERRY_LANEWISE(Sub, (V a, V b), a.at[i] - b.at[i])
+FERRY_LANEWISE(Mul, (V a, V b), a.at[i] * b.at[i])
+FERRY_LANEWISE(MulAdd, (V a, V b, V c), c.at[i] + (a.at[i] * b.at[i]))
+FERRY_LANEWISE(NegMulAdd, (V a, V b, V c), c.at[i] - (a.at[i] * b.at[i]))
+FERRY_LANEWISE(Combine, (D, const Lanes<T, N / 2> &high, const Lanes<T, N / 2> &low),
+               (i < N / 2 ? low : high).at[i % (N / 2)])
+FERRY_LANEWISE(ConcatEven, (D, V high, V low), (i < N / 2 ? low : high).at[2 * i % N])
+FERRY_LANEWISE(ConcatOdd, (D, V high, V low), (i < N / 2 ? low : high).at[((2 * i) + 1) % N])
+FERRY_LANEWISE(OddEven, (V odd, V even), (i % 2 == 0 ? even : odd).at[i])
+FERRY_LANEWISE(DupEven, (V a), a.at[i / 2 * 2])
+FERRY_LANEWISE(DupOdd, (V a), a.at[i | 1U])
+// These two work within each 128-bit block, and are written for doubles.
+FERRY_LANEWISE(InterleaveLower, (D, V a, V b), (i % 2 == 0 ? a : b).at[i / 2 * 2])
+FERRY_LANEWISE(InterleaveUpper, (D, V a, V b), (i % 2 == 0 ? a : b).at[i | 1U])
+
+inline void require_aligned(const void *address) {
+  if (reinterpret_cast<uintptr_t>(address) % 64 != 0) __builtin_trap();
 }
 
-template <size_t N>
-Lanes<N> Combine(Tag<N>, const Lanes<N / 2> &high, const Lanes<N / 2> &low) {
-  return each<N>([&](size_t i) { return (i < N / 2 ? low : high).at[i % (N / 2)]; });
-}
-
-inline void require_aligned(const double *address) {
-  if (reinterpret_cast<uintptr_t>(address) % sizeof(V) != 0) __builtin_trap();
-}
-
-inline void StoreU(const V &v, Tag<8>, double *to) {
+template <class T, size_t N>
+void StoreU(V v, D, T *to) {
   std::memcpy(to, &v, sizeof v);
 }
-inline V Load(Tag<8> d, const double *from) {
+template <class T, size_t N>
+Lanes<T, N> Load(D d, const T *from) {
   return require_aligned(from), LoadU(d, from);
 }
-inline void Store(const V &v, Tag<8> d, double *to) {
+template <class T, size_t N>
+void Store(V v, D d, T *to) {
   require_aligned(to), StoreU(v, d, to);
 }
-inline V Set(Tag<8>, double x) {
-  return each([&](size_t) { return x; });
-}
-inline V Neg(const V &a) {
-  return each([&](size_t i) { return -a.at[i]; });
-}
-inline V Add(const V &a, const V &b) {
-  return each([&](size_t i) { return a.at[i] + b.at[i]; });
-}
-inline V Sub(const V &a, const V &b) {
-  return Add(a, Neg(b));
-}
-inline V Mul(const V &a, const V &b) {
-  return each([&](size_t i) { return a.at[i] * b.at[i]; });
-}
-inline V MulAdd(const V &a, const V &b, const V &c) {
-  return Add(c, Mul(a, b));
-}
-inline V NegMulAdd(const V &a, const V &b, const V &c) {
-  return Sub(c, Mul(a, b));
-}
 
-// These two work within each 128-bit block.
-inline V InterleaveLower(Tag<8>, const V &a, const V &b) {
-  return each([&](size_t i) { return (i % 2 == 0 ? a : b).at[i / 2 * 2]; });
-}
-inline V InterleaveUpper(Tag<8>, const V &a, const V &b) {
-  return each([&](size_t i) { return (i % 2 == 0 ? a : b).at[i | 1U]; });
-}
-
-inline V ConcatEven(Tag<8>, const V &high, const V &low) {
-  return each([&](size_t i) { return (i < 4 ? low : high).at[2 * i % 8]; });
-}
-inline V ConcatOdd(Tag<8>, const V &high, const V &low) {
-  return each([&](size_t i) { return (i < 4 ? low : high).at[((2 * i) + 1) % 8]; });
-}
+#undef V
+#undef D
 
 }  // namespace eight_lanes
 }  // namespace hwy

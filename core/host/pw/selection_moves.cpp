@@ -1,0 +1,132 @@
+// The moves of a Selection, whose tables selection.cpp makes.
+#include <algorithm>
+#include <array>
+
+#include "host/complex_value.hpp"
+#include "host/pw/selection.hpp"
+
+namespace ferry::host {
+namespace {
+
+// Entries between a queue's prefetch and its use.
+constexpr int64_t lookahead = 32;
+
+// Calls visit(i) on the share, after touch(i + lookahead) where that is in it.
+template <class Touch, class Visit>
+void walk(const Share &share, const Touch &touch, const Visit &visit) {
+  int64_t i = share.begin;
+  for (; i + lookahead < share.end; ++i) {
+    touch(i + lookahead);
+    visit(i);
+  }
+  for (; i < share.end; ++i) visit(i);
+}
+
+}  // namespace
+
+template <class Real>
+void Selection::collect(size_t tile, const Real *cells, Real *queue) const {
+  const uint32_t *const listed = queued_cells_.data() + queue_starts_[tile];
+  const size_t length = queue_length(tile);
+#pragma GCC unroll 4
+  for (size_t i = 0; i < length; ++i) store_value(load_value(cells, listed[i]), queue, i);
+}
+
+template <class Real>
+void Selection::spread(size_t tile, const Real *queue, Real *cells) const {
+  const uint32_t *const listed = queued_cells_.data() + queue_starts_[tile];
+  const size_t length = queue_length(tile);
+  if (length < tiling_.cells) std::fill_n(cells, 2 * tiling_.cells, Real{});
+#pragma GCC unroll 4
+  for (size_t i = 0; i < length; ++i) store_value(load_value(queue, i), cells, listed[i]);
+  for (const Reflection &reflection :
+       std::ranges::equal_range(reflections_, tile, {}, &Reflection::tile)) {
+    const ComplexValue<Real> value = load_value(cells, reflection.from);
+    store_value(reflection.from == reflection.to
+                    ? ComplexValue<Real>{value[0] * static_cast<Real>(reflection.weight), 0}
+                    : ComplexValue<Real>{value[0], -value[1]},
+                cells, reflection.to);
+  }
+}
+
+template <class Real, class Put>
+void Selection::gather_with(const Member &member, const Real *queues, Real scale,
+                            const Put &put) const {
+  const std::array<Real, 4> factors{scale, scale, scale, -scale};
+  const Pair *const pairs = pairs_.data();
+  walk(
+      member.share(std::ssize(pairs_)),
+      [=](int64_t i) { __builtin_prefetch(queues + (2 * size_t{pairs[i].slot})); },
+      [=](int64_t i) {
+        const Pair pair = pairs[i];
+        const ComplexValue<Real> value = load_value(queues, pair.slot);
+        put(value * load_value(factors.data(), 0), pair.direct);
+        put(value * load_value(factors.data(), 1), pair.conjugate);
+      });
+  const uint32_t *const slots = single_slots_.data();
+  const uint32_t *const entries = single_entries_.empty() ? nullptr : single_entries_.data();
+  walk(
+      member.share(std::ssize(single_slots_)),
+      [=](int64_t i) { __builtin_prefetch(queues + slots[i]); },
+      [=](int64_t i) {
+        put(load_value(queues, slots[i] / 2) * load_value(factors.data(), slots[i] % 2),
+            entries != nullptr ? entries[i] : i);
+      });
+}
+
+template <class Real>
+void Selection::gather(const Member &member, const Real *queues, const Result<Real> &result) const {
+  if (result.keep == 0 && result.diagonal == nullptr) {
+    gather_with(member, queues, result.scale,
+                [to = result.coefficients](ComplexValue<Real> value, size_t g) {
+                  store_value(value, to, g);
+                });
+    return;
+  }
+  gather_with(member, queues, result.scale, [result](ComplexValue<Real> value, size_t g) {
+    if (result.diagonal != nullptr) value += result.diagonal[g] * load_value(result.input, g);
+    if (result.keep != 0) value += result.keep * load_value(result.coefficients, g);
+    store_value(value, result.coefficients, g);
+  });
+}
+
+template <class Real, size_t width>
+void Selection::scatter(const Member &member, const Real *list, Real *queues, Real scale) const {
+  const std::array<Real, 4> factors{scale, scale, scale, -scale};
+  const auto get = [=](size_t g, size_t conjugated) {
+    if constexpr (width == 1) {
+      return list[g] * scale;
+    } else {
+      return load_value(list, g) * load_value(factors.data(), conjugated);
+    }
+  };
+  const auto put = [=](auto value, size_t slot) {
+    std::memcpy(queues + (width * slot), &value, sizeof value);
+  };
+  const Pair *const pairs = pairs_.data();
+  walk(
+      member.share(std::ssize(pairs_)),
+      [=](int64_t i) { __builtin_prefetch(queues + (width * pairs[i].slot), 1); },
+      [=](int64_t i) { put(get(pairs[i].direct, 0) + get(pairs[i].conjugate, 1), pairs[i].slot); });
+  const uint32_t *const slots = single_slots_.data();
+  const uint32_t *const entries = single_entries_.empty() ? nullptr : single_entries_.data();
+  walk(
+      member.share(std::ssize(single_slots_)),
+      [=](int64_t i) { __builtin_prefetch(queues + (slots[i] / (2 / width)), 1); },
+      [=](int64_t i) {
+        put(get(entries != nullptr ? entries[i] : i, slots[i] % 2), slots[i] / 2);
+      });
+}
+
+template void Selection::collect(size_t, const float *, float *) const;
+template void Selection::spread(size_t, const float *, float *) const;
+template void Selection::gather(const Member &, const float *, const Result<float> &) const;
+template void Selection::scatter<float, 1>(const Member &, const float *, float *, float) const;
+template void Selection::scatter<float, 2>(const Member &, const float *, float *, float) const;
+template void Selection::collect(size_t, const double *, double *) const;
+template void Selection::spread(size_t, const double *, double *) const;
+template void Selection::gather(const Member &, const double *, const Result<double> &) const;
+template void Selection::scatter<double, 1>(const Member &, const double *, double *, double) const;
+template void Selection::scatter<double, 2>(const Member &, const double *, double *, double) const;
+
+}  // namespace ferry::host

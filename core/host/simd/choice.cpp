@@ -1,0 +1,51 @@
+// The compiler's own test of the processor spares nodes Highway's library, which has no other use.
+#include "host/simd/choice.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "host/backend.hpp"
+
+namespace ferry::host {
+namespace {
+
+std::array<bool, instruction_sets.size()> is_usable{};
+
+// In the order of instruction_sets. Each has the features that Highway compiles its target for.
+std::array<bool, instruction_sets.size()> find_supported() {
+#ifdef __x86_64__
+  __builtin_cpu_init();
+  const bool sse4 = __builtin_cpu_supports("sse4.2");
+  const bool avx2 = sse4 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+                    __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
+  const bool avx512 = avx2 && __builtin_cpu_supports("avx512f") &&
+                      __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
+                      __builtin_cpu_supports("avx512bw");
+  return {avx512, avx2, sse4, false, true};
+#else
+  return {false, false, false, true, true};
+#endif
+}
+
+}  // namespace
+
+void choose_kernels(std::string_view widest) {
+  is_usable = find_supported();
+  if (widest.empty()) return;
+  const auto wider = std::ranges::find(instruction_sets, widest) - instruction_sets.begin();
+  std::fill_n(is_usable.begin(), wider, false);
+}
+
+template <class Real>
+const Kernels<Real> &chosen_kernels(bool narrower) {
+  const auto built = built_kernels<Real>();
+  for (size_t i = 0; i < built.size(); ++i) {
+    if (built[i] != nullptr && is_usable[i] && !std::exchange(narrower, false)) return *built[i];
+  }
+  return *built.back();
+}
+
+template const Kernels<float> &chosen_kernels(bool);
+template const Kernels<double> &chosen_kernels(bool);
+
+}  // namespace ferry::host

@@ -1,0 +1,20 @@
+// Which instruction sets this processor has, and which of them ferry uses.
+#pragma once
+
+#include "host/simd/kernels.hpp"
+
+namespace ferry::host {
+
+// Call once. `widest` is a name from instruction_sets, or empty for no bound.
+void choose_kernels(std::string_view widest);
+
+// The widest that may be used, or with `narrower` the next below that, if there is one.
+template <class Real>
+const Kernels<Real> &chosen_kernels(bool narrower = false);
+
+template <class Real>
+const Kernels<Real> &narrowest_kernels() {
+  return *built_kernels<Real>().back();
+}
+
+}  // namespace ferry::host

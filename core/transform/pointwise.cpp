@@ -1,0 +1,106 @@
+#include "transform/pointwise.hpp"
+
+#include "runtime/device.hpp"
+#include "runtime/range.hpp"
+#include "runtime/runtime.hpp"
+#include "toolkit/pointwise.hpp"
+#include "transform/descriptors.hpp"
+#include "transform/execute.hpp"
+#include "transform/routes.hpp"
+
+namespace ferry::core {
+namespace {
+
+const ferry_pointwise_group *group_for(int32_t flags) {
+  const Stack &stack = stack_for(flags);
+  const bool understands =
+      (flags & FERRY_SINGLE) == 0 || (stack.options.pointwise & FERRY_TAKES_SINGLE) != 0;
+  return stack.pointwise != nullptr && understands ? stack.pointwise : host_stack().pointwise;
+}
+
+Side side_of(const ferry_pointwise_group *group) {
+  return runtime().has_devices && group != host_stack().pointwise ? Side::device : Side::host;
+}
+
+ferry_pointwise_args describe(const Call &part, int32_t operation, double keep) {
+  const Layout &layout = part.input().layout;
+  const auto &axes = layout.axes;
+  const bool is_list = axes[1].stride == 0;
+  return {.struct_size = sizeof(ferry_pointwise_args),
+          .n = {axes[0].extent, axes[1].extent, axes[2].extent},
+          .padded_n = {is_list ? axes[0].extent : axes[1].stride,
+                       is_list ? 1 : axes[2].stride / axes[1].stride},
+          .count = part.count,
+          .input = part.input().data,
+          .input_distance = layout.distance(),
+          .output = part.output().data,
+          .output_distance = part.output().layout.distance(),
+          .factor = part.operands[2].data,
+          .keep = part.output().is_shared && part.first > 0 ? 1 : keep,
+          .operation = operation,
+          .flags = layout.type.is_single ? FERRY_SINGLE : 0};
+}
+
+Call call_of(const ferry_pointwise_args &args) {
+  const toolkit::PointwiseForm form = toolkit::form_of(args.operation);
+  const auto grid = [&](int64_t width, int64_t count, int64_t distance) {
+    return Layout::grid({(args.flags & FERRY_SINGLE) != 0, width == 2},
+                        {args.n[0], args.n[1], args.n[2]}, {args.padded_n[0], args.padded_n[1]})
+        .repeated(count, distance);
+  };
+  const auto shared = [&](int64_t width) {
+    return grid(width, form.band == 2 ? 4 : 1, args.padded_n[0] * args.padded_n[1] * args.n[2]);
+  };
+  Call call{.operands = {}, .count = args.count};
+  call.operands[0] = Operand::per_field(
+      "input", args.input, grid(form.input_width, args.count, args.input_distance), Role::read);
+  call.operands[1] =
+      form.factor_width == 0
+          ? Operand::shared("output", args.output, shared(1), Role::written)
+          : Operand::per_field("output", args.output,
+                               grid(form.output_width, args.count, args.output_distance),
+                               Role::written);
+  if (args.factor != nullptr || args.operation == FERRY_TIMES_SPINOR) {
+    call.operands[2] =
+        Operand::shared("factor", args.factor, shared(form.factor_width), Role::read);
+  }
+  return call;
+}
+
+}  // namespace
+
+Side pointwise_side(int32_t flags) {
+  return side_of(group_for(flags));
+}
+
+void run_pointwise(Call call, int32_t operation, double keep, Side side) {
+  const ferry_pointwise_group *group =
+      group_for(call.input().layout.type.is_single ? FERRY_SINGLE : 0);
+  if (side_of(group) != side) group = host_stack().pointwise;
+  call.operands[1].role = keep == 0 ? Role::written : Role::updated;
+  const Needs needs{.side = side_of(group), .band = toolkit::form_of(operation).band};
+  execute(call, needs, [&](const Call &part) {
+    const ferry_pointwise_args args = describe(part, operation, keep);
+    invoke(group, &ferry_pointwise_group::run, &args, part.scale, part.stream.object);
+  });
+}
+
+}  // namespace ferry::core
+
+ferry_status ferry_pointwise(const ferry_pointwise_args *args, double scale, ferry_stream *stream) {
+  using namespace ferry::core;
+  return guarded(__func__, [&] {
+    const Range range("ferry_pointwise");
+    const ferry_pointwise_args known = checked(args);
+    Call call = call_of(known);
+    call.scale = scale;
+    const Terms terms{.device = stream != nullptr ? stream->device : chosen_device(),
+                      .owner = stream != nullptr ? "the stream" : "ferry's choice",
+                      .stream = stream,
+                      .in_place = call.output().is_shared ? nullptr : "equal distances"};
+    admit(call, terms);
+    std::atomic<bool> has_queued_work;
+    start(call, terms, has_queued_work,
+          [&] { run_pointwise(call, known.operation, known.keep, pointwise_side(known.flags)); });
+  });
+}
