@@ -12,7 +12,8 @@ constexpr int64_t lookahead = 32;
 // Positions are doubled, plus 1 if the value is conjugated.
 class Permutation {
  public:
-  Permutation(const Problem &problem, bool halved)
+  template <class Real>
+  Permutation(const ProblemIn<Real> &problem, bool halved)
       : cell_of_(problem.count() + lookahead), entry_at_(box_size(problem.n, halved) + lookahead) {
     const Dims &n = problem.n;
     const int64_t row = halved ? (n[0] / 2) + 1 : n[0];
@@ -41,7 +42,8 @@ class Permutation {
     return (halved ? (n[0] / 2) + 1 : n[0]) * n[1] * n[2];
   }
 
-  void gather(int threads, const Complex *box, Complex *list, double scale) const {
+  template <class Value>
+  void gather(int threads, const Value *box, Value *list, typename Value::value_type scale) const {
     const int32_t *const cells = cell_of_.data();
     parallel_for(threads, std::ssize(cell_of_) - lookahead, [=](int64_t g) {
       __builtin_prefetch(box + (cells[g + lookahead] >> 1));
@@ -51,19 +53,19 @@ class Permutation {
 
   // Either way, each listed cell is written once: in the box's order, or in the list's after
   // clearing the box if the list leaves gaps.
-  void scatter(int threads, bool in_box_order, const Complex *list, Complex *box) const {
+  template <class Value>
+  void scatter(int threads, bool in_box_order, const Value *list, Value *box) const {
     if (in_box_order) {
       const int32_t *const entries = entry_at_.data();
       parallel_for(threads, cells(), [=](int64_t cell) {
         __builtin_prefetch(list + (std::max(entries[cell + lookahead], 0) >> 1));
-        box[cell] = entries[cell] < 0 ? Complex{} : fetch(list, entries[cell]);
+        box[cell] = entries[cell] < 0 ? Value{} : fetch(list, entries[cell]);
       });
       return;
     }
     const int64_t count = std::ssize(filled_) - lookahead;
     parallel_for(threads, count < cells() ? threads : 0, [&](int64_t part) {
-      std::fill(box + (cells() * part / threads), box + (cells() * (part + 1) / threads),
-                Complex{});
+      std::fill(box + (cells() * part / threads), box + (cells() * (part + 1) / threads), Value{});
     });
     const Filled *const filled = filled_.data();
     parallel_for(threads, count, [=](int64_t i) {
@@ -78,9 +80,10 @@ class Permutation {
     int32_t entry = 0;
   };
 
-  static Complex fetch(const Complex *array, int32_t position) {
-    static constexpr std::array<double, 2> signs{1, -1};
-    const Complex value = array[position >> 1];
+  template <class Value>
+  static Value fetch(const Value *array, int32_t position) {
+    static constexpr std::array<typename Value::value_type, 2> signs{1, -1};
+    const Value value = array[position >> 1];
     return {value.real(), value.imag() * signs[position & 1]};
   }
 
@@ -93,9 +96,8 @@ class Permutation {
 
 }  // namespace
 
-void add_batched(Contenders &contenders, const Problem &problem, int threads,
-                 const std::string &name, const std::function<FieldTrip(int)> &make) {
-  const int64_t batch = problem.batch;
+void add_batched(Contenders &contenders, int64_t batch, int threads, const std::string &name,
+                 const std::function<FieldTrip(int)> &make) {
   contenders.push_back({name, [batch, trip = make(threads)] {
                           for (int64_t field = 0; field < batch; ++field) trip(field);
                         }});
@@ -110,31 +112,47 @@ void add_batched(Contenders &contenders, const Problem &problem, int threads,
                         }});
 }
 
-void add_dense(Contenders &contenders, Problem &problem, int threads, const std::string &name,
-               MakeDenseFft make) {
-  const auto map = std::make_shared<Permutation>(problem, problem.real());
+template <class Real>
+void add_dense(Peers<Real> &peers, const ProblemIn<Real> &problem, const std::string &name,
+               DenseFft<Real> (*make)(const DenseShape &)) {
+  using Value = std::complex<Real>;
+  const bool real = problem.real();
+  const auto scale = static_cast<Real>(problem.scale());
+  const auto map = std::make_shared<Permutation>(problem, real);
   for (const bool in_box_order : {false, true}) {
-    add_batched(contenders, problem, threads, name, [&](int team) -> FieldTrip {
-      const auto box =
-          std::make_shared<Buffer<Complex>>(Permutation::box_size(problem.n, problem.real()));
-      return [=, &problem, fft = make(problem.n, problem.real(), team)](int64_t field) {
-        double *const grid = problem.grid(field);
-        fft.forward(grid, box->data());
-        map->gather(team, box->data(), problem.coefficients(field), problem.scale());
-        Complex *const back = problem.real() ? box->data() : reinterpret_cast<Complex *>(grid);
-        map->scatter(team, in_box_order, problem.coefficients(field), back);
-        fft.backward(back, grid);
-      };
-    });
+    const auto make_peer = [=, n = problem.n](int team, bool has_own_grid) {
+      const auto box = std::make_shared<Buffer<Value>>(Permutation::box_size(n, real));
+      const auto spare = std::make_shared<Buffer<Real>>(real && has_own_grid ? test::points(n) : 0);
+      const DenseFft<Real> fft = make({n, real, team, has_own_grid && !real});
+      return PeerTransform<Real>{
+          .forward =
+              [=](Real *grid, Value *list) {
+                fft.forward(grid, box->data());
+                map->gather(team, box->data(), list, scale);
+              },
+          .backward =
+              [=, kept = spare](const Value *list, Real *grid) {
+                Value *const back = real ? box->data() : reinterpret_cast<Value *>(grid);
+                map->scatter(team, in_box_order, list, back);
+                fft.backward(back, grid);
+              },
+          .own_grid = real ? spare->data() : reinterpret_cast<Real *>(box->data())};
+    };
+    peers.push_back({name, make_peer});
   }
 }
+
+template void add_dense(Peers<float> &, const ProblemIn<float> &, const std::string &,
+                        DenseFft<float> (*)(const DenseShape &));
+template void add_dense(Peers<double> &, const Problem &, const std::string &,
+                        DenseFft<double> (*)(const DenseShape &));
 
 void add_cp2k_recipe(Contenders &contenders, Problem &problem, int threads) {
   const auto map = std::make_shared<Permutation>(problem, false);
   const auto wide = std::make_shared<Buffer<Complex>>(problem.points());
   const auto box = std::make_shared<Buffer<Complex>>(problem.points());
   contenders.push_back(
-      {"CP2K recipe", [=, &problem, fft = make_fftw(problem.n, false, threads)] {
+      {"CP2K recipe", [=, &problem, fft = make_fftw<double>({problem.n, false, threads})] {
          double *const grid = problem.grid(0);
          Complex *const values = wide->data();
          parallel_for(threads, problem.points(), [=](int64_t at) { values[at] = grid[at]; });

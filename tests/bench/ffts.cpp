@@ -10,12 +10,10 @@ namespace {
 
 constexpr int64_t batch_points = 1 << 17;
 
-Seconds race_fft(int rank, int length, bool real, int threads, int rounds) {
-  const Dims n{length, rank > 1 ? length : 1, rank > 2 ? length : 1};
-  const std::vector<int> dims(rank, length);
+Seconds race_fft(int rank, const Dims &n, int count, bool real, int threads, int rounds) {
+  const std::vector<int> dims(n.rend() - rank, n.rend());
   const auto size = static_cast<int>(test::points(n));
-  const int cells = real ? size / length * ((length / 2) + 1) : size;
-  const int count = std::max<int>(1, batch_points / size);
+  const auto cells = static_cast<int>(real ? size / n[0] * ((n[0] / 2) + 1) : size);
   const size_t doubles = static_cast<size_t>(count) * size * (real ? 1 : 2);
   Buffer<double> signal(doubles);
   Buffer<double> result(doubles);
@@ -36,8 +34,8 @@ Seconds race_fft(int rank, int length, bool real, int threads, int rounds) {
                                      flags);
   });
   const int32_t kind = real ? FERRY_FFT_REAL : FERRY_FFT_COMPLEX;
-  const FftPlan plan =
-      rank == 1 ? FftPlan({length}, kind) : FftPlan({length, length, length}, kind);
+  const FftPlan plan(
+      ferry_fft_desc{sizeof(ferry_fft_desc), rank, {n[0], n[1], n[2]}, {}, {}, kind, 0});
   const std::vector<Contender> contenders{
       {"ferry",
        [&] {
@@ -75,8 +73,36 @@ std::vector<Row> time_ffts(const Options &options) {
           continue;
         for (const int threads : options.threads) {
           omp_set_num_threads(threads);
+          const Dims n{length, rank > 1 ? length : 1, rank > 2 ? length : 1};
+          const int count = std::max<int>(1, batch_points / test::points(n));
           add_row(rows, name, std::to_string(length), threads,
-                  race_fft(rank, length, real, threads, options.rounds));
+                  race_fft(rank, n, count, real, threads, options.rounds));
+        }
+      }
+    }
+  }
+  return rows;
+}
+
+std::vector<Row> time_odd_shapes(const Options &options) {
+  const std::vector<Dims> lines{{4096, 1, 1},  {10007, 1, 1},  {30030, 1, 1},  {59049, 1, 1},
+                                {65536, 1, 1}, {100000, 1, 1}, {131072, 1, 1}, {1 << 20, 1, 1}};
+  const std::vector<Dims> thin{{65536, 1, 1}, {1, 65536, 1}, {1, 1, 65536}, {2, 32768, 1},
+                               {32768, 2, 1}, {3, 3, 10000}, {10000, 3, 3}, {4, 4096, 4},
+                               {1, 256, 256}, {256, 1, 256}, {2, 200, 200}, {200, 200, 2},
+                               {5, 7, 2048}};
+  std::vector<Row> rows;
+  for (const int rank : {1, 3}) {
+    for (const bool real : {false, true}) {
+      const std::string name =
+          fmt::format("{}-{}", rank == 1 ? "line" : "thin", real ? "real" : "complex");
+      if (name.find(options.only) == std::string::npos) continue;
+      for (const Dims &n : rank == 1 ? lines : thin) {
+        if (test::points(n) > options.most_points) continue;
+        for (const int threads : options.threads) {
+          omp_set_num_threads(threads);
+          add_row(rows, name, to_string(n), threads,
+                  race_fft(rank, n, 1, real, threads, options.rounds));
         }
       }
     }

@@ -1,5 +1,6 @@
 #include <fftw3.h>
 #include <fmt/format.h>
+#include <omp.h>
 
 #include <cstdio>
 #include <span>
@@ -12,13 +13,15 @@ using namespace ferry::bench;
 namespace {
 
 constexpr std::string_view usage =
-    R"(usage: bench [pw | fft | mpi | drop-in | opencl | plans | device | overheads] [options]
+    R"(usage: bench [SECTION] [options]
+  SECTION is pw, single, operators, fft, shapes, mpi, drop-in, opencl, plans, device or overheads
   --only TEXT      workloads whose name contains TEXT
-  --threads N      N threads, in place of 1 and 2
+  --threads N      N threads, in place of 1, 2, 4 and so on up to the machine's count
   --most-points N  skip larger grids
   --rounds N       samples of each contender (5)
   --other-grids    grids that the workloads do not list
   --no-peers       ferry alone, for profiling
+  --against FILE   another libferry.so joins the round trips
   --json FILE      write the times
   --chart FILE     draw the summary as SVG
 )";
@@ -31,6 +34,9 @@ const std::map<std::string, std::vector<Row> (*)(const Options &)> races{
     {"opencl", time_opencl},
 #endif
     {"pw", time_plane_waves},
+    {"single", time_single_precision},
+    {"operators", time_operators},
+    {"shapes", time_odd_shapes},
     {"fft", time_ffts},
     {"drop-in", time_drop_in}};
 
@@ -47,6 +53,9 @@ struct Command {
 
 Command parse(std::span<char *> words) {
   Command command;
+  const int most = std::max(omp_get_max_threads(), 2);
+  for (int threads = 1; threads < most; threads *= 2) command.options.threads.push_back(threads);
+  command.options.threads.push_back(most);
   for (size_t i = 0; i < words.size(); ++i) {
     const std::string word = words[i];
     const auto value = [&]() -> std::string {
@@ -75,6 +84,8 @@ Command parse(std::span<char *> words) {
       command.options.other_grids = true;
     else if (word == "--no-peers")
       command.options.peers = false;
+    else if (word == "--against")
+      command.options.against = value();
     else if (word == "--json")
       command.json = value();
     else if (word == "--chart")
@@ -97,7 +108,7 @@ void run(const Command &command) {
   }
   const std::vector<Row> rows = races.at(command.section)(command.options);
   if (rows.empty()) throw std::runtime_error("no case matches --only and --most-points");
-  if (command.options.peers) print_summary(rows);
+  print_summary(rows);
   if (!command.json.empty()) write_json(rows, command.json);
   if (!command.chart.empty()) write_chart(rows, command.chart);
 }

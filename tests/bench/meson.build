@@ -11,6 +11,7 @@ bench_sources = files(
   'ffts.cpp',
   'fftw.cpp',
   'main.cpp',
+  'operators.cpp',
   'overheads.cpp',
   'plane_waves.cpp',
   'plans.cpp',
@@ -20,14 +21,15 @@ bench_sources = files(
 )
 bench_args = []
 # FFTW comes before MKL, which exports the same names.
-bench_deps = [ferry_cp2k_dep, oracles_dep, fmt_dep, dl_dep, openmp_dep, fftw_threads, fftw_dep]
+bench_deps = [ferry_cp2k_dep, oracles_dep, fmt_dep, dl_dep, openmp_dep, fftw_threads, fftw_dep, dependency('fftw3f'), c.find_library('fftw3f_omp')]
 
 spfft_dep = dependency('SpFFT', method: 'pkg-config', required: false)
 if spfft_dep.found()
   # Its header includes mpi.h if it was built with MPI.
   bench_deps += [spfft_dep, has_mpi ? ferry_mpi_dep : dependency('mpi', language: 'c', required: false, include_type: 'system')]
   bench_sources += files('spfft.cpp')
-  bench_args += ['-DFERRY_BENCH_SPFFT', '-DOMPI_SKIP_MPICXX']
+  single_spfft = get_option('bench_mkl') / 'spfft/lib/libspfft.so'
+  bench_args += ['-DFERRY_BENCH_SPFFT="@0@"'.format(single_spfft), '-DOMPI_SKIP_MPICXX']
 endif
 
 fftw_mpi = c.find_library('fftw3_mpi', required: false)
@@ -73,7 +75,9 @@ bench = executable('bench', bench_sources, cpp_args: bench_args, dependencies: b
 # Every contender's answer is checked. No time is.
 briefly = ['--most-points', '50000', '--rounds', '1']
 test('benchmark answers', bench, args: briefly, kwargs: test_settings)
-test('benchmark answers, drop-in', bench, args: ['drop-in', briefly], kwargs: test_settings)
+foreach section : ['single', 'operators', 'shapes', 'drop-in']
+  test('benchmark answers, ' + section, bench, args: [section, briefly], kwargs: test_settings)
+endforeach
 if benches_mpi
   test('benchmark answers, mpi', mpiexec, args: ['-n', '2', bench, 'mpi', briefly], kwargs: mpi_settings)
 endif

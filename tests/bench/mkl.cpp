@@ -12,14 +12,16 @@ void check_mkl(MKL_LONG status) {
   if (status != 0) throw std::runtime_error(DftiErrorMessage(status));
 }
 
-Descriptor describe(const Dims &n, bool real, int threads, bool forward) {
+Descriptor describe(const DenseShape &shape, bool is_single, bool forward) {
+  const auto [n, real, threads, forward_in_place] = shape;
   std::array<MKL_LONG, 3> dims{n[2], n[1], n[0]};
   DFTI_DESCRIPTOR_HANDLE handle = nullptr;
-  check_mkl(
-      DftiCreateDescriptor(&handle, DFTI_DOUBLE, real ? DFTI_REAL : DFTI_COMPLEX, 3, dims.data()));
+  check_mkl(DftiCreateDescriptor(&handle, is_single ? DFTI_SINGLE : DFTI_DOUBLE,
+                                 real ? DFTI_REAL : DFTI_COMPLEX, 3, dims.data()));
   Descriptor owner(handle, [](DFTI_DESCRIPTOR_HANDLE made) { DftiFreeDescriptor(&made); });
   check_mkl(DftiSetValue(handle, DFTI_THREAD_LIMIT, static_cast<MKL_LONG>(threads)));
-  if (real || forward) check_mkl(DftiSetValue(handle, DFTI_PLACEMENT, DFTI_NOT_INPLACE));
+  if (real || (forward && !forward_in_place))
+    check_mkl(DftiSetValue(handle, DFTI_PLACEMENT, DFTI_NOT_INPLACE));
   if (real) {
     const MKL_LONG row = (n[0] / 2) + 1;
     std::array<MKL_LONG, 4> grid{0, n[0] * n[1], n[0], 1};
@@ -35,16 +37,23 @@ Descriptor describe(const Dims &n, bool real, int threads, bool forward) {
 
 }  // namespace
 
-DenseFft make_mkl(const Dims &n, bool real, int threads) {
-  const Descriptor forward = describe(n, real, threads, true);
-  const Descriptor backward = describe(n, real, threads, false);
-  return {.forward = [=](double *grid,
-                         Complex *box) { check_mkl(DftiComputeForward(forward.get(), grid, box)); },
+template <class Real>
+DenseFft<Real> make_mkl(const DenseShape &shape) {
+  const Descriptor forward = describe(shape, sizeof(Real) == 4, true);
+  const Descriptor backward = describe(shape, sizeof(Real) == 4, false);
+  return {.forward =
+              [=](Real *grid, std::complex<Real> *box) {
+                check_mkl(shape.forward_in_place ? DftiComputeForward(forward.get(), box)
+                                                 : DftiComputeForward(forward.get(), grid, box));
+              },
           .backward =
-              [=](Complex *box, double *grid) {
-                check_mkl(real ? DftiComputeBackward(backward.get(), box, grid)
-                               : DftiComputeBackward(backward.get(), box));
+              [=](std::complex<Real> *box, Real *grid) {
+                check_mkl(shape.real ? DftiComputeBackward(backward.get(), box, grid)
+                                     : DftiComputeBackward(backward.get(), box));
               }};
 }
+
+template DenseFft<float> make_mkl(const DenseShape &);
+template DenseFft<double> make_mkl(const DenseShape &);
 
 }  // namespace ferry::bench

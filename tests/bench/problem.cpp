@@ -36,7 +36,8 @@ std::string to_string(const Dims &n) {
   return fmt::format("{}x{}x{}", n[0], n[1], n[2]);
 }
 
-Problem::Problem(const Workload &workload, const Dims &dims)
+template <class Real>
+ProblemIn<Real>::ProblemIn(const Workload &workload, const Dims &dims)
     : n(dims),
       kind(workload.kind),
       batch(workload.batch),
@@ -48,12 +49,13 @@ Problem::Problem(const Workload &workload, const Dims &dims)
       backward_(test::expected_grid(forward_.values, n, list, kind, 1)) {}
 
 // Fields differ by a power of two, so one answer serves them all.
-void Problem::verify(const std::string &name, const std::function<void()> &round_trip) {
+template <class Real>
+void ProblemIn<Real>::verify(const std::string &name, const std::function<void()> &round_trip) {
   const int64_t width = real() ? 1 : 2;
   for (int64_t field = 0; field < batch; ++field) {
     for (int64_t at = 0; at < points(); ++at) {
-      const Complex value = noise_[at] * static_cast<double>(1 << field);
-      std::memcpy(grid(field) + (at * width), &value, width * sizeof(double));
+      const Value value(noise_[at] * static_cast<double>(1 << field));
+      std::memcpy(grid(field) + (at * width), &value, width * sizeof(Real));
     }
   }
   std::ranges::fill(lists, 0);
@@ -67,11 +69,14 @@ void Problem::verify(const std::string &name, const std::function<void()> &round
     const test::Values on_list(coefficients(field), coefficients(field) + count());
     const double error = std::max(forward_.relative_error(test::scaled(on_list, factor)),
                                   backward_.relative_error(test::scaled(on_grid, factor)));
-    if (error > 1e-14) {
+    if (error > (sizeof(Real) == 8 ? 1e-14 : test::single_tolerance)) {
       throw std::runtime_error(fmt::format("{} is off by {:.1e} on {}", name, error, to_string(n)));
     }
     if (batch == 1) break;
   }
 }
+
+template struct ProblemIn<float>;
+template struct ProblemIn<double>;
 
 }  // namespace ferry::bench

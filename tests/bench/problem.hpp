@@ -30,16 +30,19 @@ std::vector<Dims> other_grids();
 std::string to_string(const Dims &n);
 
 // Every contender's large arrays are ferry::Buffers, so that all have the same page size.
-struct Problem {
-  Problem(const Workload &workload, const Dims &dims);
+template <class Real>
+struct ProblemIn {
+  using Value = std::complex<Real>;
+
+  ProblemIn(const Workload &workload, const Dims &dims);
 
   [[nodiscard]] bool real() const { return kind != FERRY_PW_COMPLEX; }
   [[nodiscard]] int64_t points() const { return test::points(n); }
   [[nodiscard]] int64_t count() const { return std::ssize(list); }
   [[nodiscard]] double scale() const { return 1 / static_cast<double>(points()); }
   [[nodiscard]] int64_t grid_doubles() const { return points() * (real() ? 1 : 2); }
-  [[nodiscard]] double *grid(int64_t field) { return grids.data() + (field * grid_doubles()); }
-  [[nodiscard]] Complex *coefficients(int64_t field) { return lists.data() + (field * count()); }
+  [[nodiscard]] Real *grid(int64_t field) { return grids.data() + (field * grid_doubles()); }
+  [[nodiscard]] Value *coefficients(int64_t field) { return lists.data() + (field * count()); }
 
   // Runs a round trip on white noise, and throws if either result is wrong.
   void verify(const std::string &name, const std::function<void()> &round_trip);
@@ -48,13 +51,15 @@ struct Problem {
   int32_t kind;
   int64_t batch;
   GList list;
-  Buffer<double> grids;
-  Buffer<Complex> lists;
+  Buffer<Real> grids;
+  Buffer<Value> lists;
 
  private:
   test::Values noise_;
   test::Expected forward_;
   test::Expected backward_;
 };
+
+using Problem = ProblemIn<double>;
 
 }  // namespace ferry::bench

@@ -33,7 +33,8 @@ void add_row(std::vector<Row> &rows, const std::string &workload, const std::str
   for (const auto &[name, time] : seconds) {
     if (name == "ferry") continue;
     fmt::print(" {} {:.2f}x", name, time / own);
-    if (name != "copy" && (fastest == 0 || time < fastest)) fastest = time;
+    const bool is_peer = name != "copy" && name.find("ferry") == std::string::npos;
+    if (is_peer && (fastest == 0 || time < fastest)) fastest = time;
   }
   fmt::print("\n");
   std::fflush(stdout);
@@ -76,8 +77,11 @@ void print_summary(const std::vector<Row> &rows) {
         if (name != "ferry") ratios[name].push_back(time / row.seconds.at("ferry"));
       }
     }
-    fmt::print("{:<16}{}t  fastest peer {:.2f}x, least {:.2f}x on {:<12}|", summary.workload,
-               summary.threads, summary.mean, summary.thinnest->speedup, summary.thinnest->grid);
+    fmt::print("{:<16}{}t  ", summary.workload, summary.threads);
+    if (summary.mean > 0) {
+      fmt::print("fastest peer {:.2f}x, least {:.2f}x on {:<12}|", summary.mean,
+                 summary.thinnest->speedup, summary.thinnest->grid);
+    }
     for (const auto &[name, values] : ratios)
       fmt::print(" {} {:.2f}x", name, geometric_mean(values));
     fmt::print("\n");

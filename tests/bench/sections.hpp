@@ -11,12 +11,13 @@
 namespace ferry::bench {
 
 struct Options {
-  std::vector<int> threads{1, 2};
+  std::vector<int> threads;
   std::string only;  // a part of the workloads' names
   int64_t most_points = INT64_MAX;
   int rounds = 5;
   bool other_grids = false;
   bool peers = true;
+  std::string against;  // the file of another libferry
 };
 
 struct Row {
@@ -29,6 +30,15 @@ struct Row {
 
 // Plane-wave round trips, beside each peer.
 std::vector<Row> time_plane_waves(const Options &options);
+
+// The same in single precision, also beside ferry's own doubles.
+std::vector<Row> time_single_precision(const Options &options);
+
+// Apply, density and convolve, beside each peer's three steps.
+std::vector<Row> time_operators(const Options &given);
+
+// Long lines and thin grids, beside FFTW.
+std::vector<Row> time_odd_shapes(const Options &options);
 
 // Plain batched FFTs, beside FFTW.
 std::vector<Row> time_ffts(const Options &options);

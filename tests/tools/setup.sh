@@ -49,6 +49,8 @@ install_peers() {
     echo "Installing MKL from conda-forge into $mkl"
     # Its dependencies would bring a second OpenMP runtime into the process.
     micromamba create --yes --quiet --prefix "$mkl" --channel conda-forge --no-deps mkl mkl-include || true
+    # Debian's SpFFT has no single precision.
+    micromamba create --yes --quiet --prefix "$mkl/spfft" --channel conda-forge spfft=1.1.0 || true
   fi
   [[ ! -d $mkl/include ]] || return 0
   echo "Going on without MKL, which needs micromamba and an x86-64 machine."
