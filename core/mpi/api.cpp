@@ -2,7 +2,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "mpi/plan.hpp"
+#include "mpi/calls.hpp"
 #include "mpi/share.hpp"
 #include "toolkit/abi.hpp"
 
@@ -11,8 +11,9 @@ using ferry::toolkit::Direction;
 using ferry::toolkit::refuse;
 using ferry::toolkit::require;
 
-struct ferry_mpi_plan {
-  Plan plan;
+// A handle has its plan's address, by which Plan::find knows it.
+struct ferry_mpi_plan : Plan {
+  using Plan::Plan;
 };
 
 namespace {
@@ -41,10 +42,12 @@ int64_t checksum(const ferry_pw_desc &list) {
       std::accumulate(list.miller, list.miller + (3 * list.count), uint64_t{1}, mix) / 2);
 }
 
-ferry_status run(const char *call, ferry_mpi_plan *plan, const Work &work) {
+template <class Body, class Args>
+ferry_status run(const char *call, Body body, ferry_mpi_plan *plan, const Args &args, double scale,
+                 ferry_stream *stream) {
   return guarded(call, [&] {
     require_running();
-    require(plan, "the plan").plan.run(work);
+    body(require(plan, "the plan"), args, scale, stream);
   });
 }
 
@@ -102,7 +105,7 @@ ferry_status ferry_mpi_plan_create(const ferry_mpi_desc *desc, MPI_Comm comm,
     if (plan != nullptr) *plan = nullptr;
     const auto ranks = Communicator::of(comm);
     ranks->together(Call::create, [&] { require(plan, "the pointer to the result"); });
-    *plan = new ferry_mpi_plan{Plan(desc, ranks)};
+    *plan = new ferry_mpi_plan(desc, ranks);
   });
 }
 
@@ -112,34 +115,46 @@ void ferry_mpi_plan_destroy(ferry_mpi_plan *plan) {
 
 ferry_status ferry_mpi_forward(ferry_mpi_plan *plan, const void *planes, void *coefficients,
                                double scale, ferry_stream *stream) {
-  return run(
-      __func__, plan,
-      {Direction::forward, 1, {const_cast<void *>(planes), 0}, {coefficients, 0}, scale, stream});
+  const TransformArgs args{Direction::forward, 1, planes, 0, coefficients, 0};
+  return run(__func__, transform, plan, args, scale, stream);
 }
 
 ferry_status ferry_mpi_backward(ferry_mpi_plan *plan, const void *coefficients, void *planes,
                                 double scale, ferry_stream *stream) {
-  return run(
-      __func__, plan,
-      {Direction::backward, 1, {planes, 0}, {const_cast<void *>(coefficients), 0}, scale, stream});
+  const TransformArgs args{Direction::backward, 1, planes, 0, coefficients, 0};
+  return run(__func__, transform, plan, args, scale, stream);
 }
 
 ferry_status ferry_mpi_forward_many(ferry_mpi_plan *plan, int64_t count, const void *planes,
                                     int64_t plane_distance, void *coefficients,
                                     int64_t coefficient_distance, double scale,
                                     ferry_stream *stream) {
-  const Fields input{const_cast<void *>(planes), plane_distance};
-  return run(
-      __func__, plan,
-      {Direction::forward, count, input, {coefficients, coefficient_distance}, scale, stream});
+  const TransformArgs args{Direction::forward, count,        planes,
+                           plane_distance,     coefficients, coefficient_distance};
+  return run(__func__, transform, plan, args, scale, stream);
 }
 
 ferry_status ferry_mpi_backward_many(ferry_mpi_plan *plan, int64_t count, const void *coefficients,
                                      int64_t coefficient_distance, void *planes,
                                      int64_t plane_distance, double scale, ferry_stream *stream) {
-  const Fields input{const_cast<void *>(coefficients), coefficient_distance};
-  return run(__func__, plan,
-             {Direction::backward, count, {planes, plane_distance}, input, scale, stream});
+  const TransformArgs args{Direction::backward, count,        planes,
+                           plane_distance,      coefficients, coefficient_distance};
+  return run(__func__, transform, plan, args, scale, stream);
+}
+
+ferry_status ferry_mpi_apply(ferry_mpi_plan *plan, const ferry_apply_args *args, double scale,
+                             ferry_stream *stream) {
+  return run(__func__, apply, plan, args, scale, stream);
+}
+
+ferry_status ferry_mpi_add_density(ferry_mpi_plan *plan, const ferry_density_args *args,
+                                   double scale, ferry_stream *stream) {
+  return run(__func__, add_density, plan, args, scale, stream);
+}
+
+ferry_status ferry_mpi_convolve(ferry_mpi_plan *plan, const ferry_convolve_args *args, double scale,
+                                ferry_stream *stream) {
+  return run(__func__, convolve, plan, args, scale, stream);
 }
 
 ferry_status ferry_mpi_pool_stats_get(ferry_memtype type, MPI_Comm comm, ferry_pool_stats *most,
@@ -184,7 +199,7 @@ ferry_status ferry_mpi_withdraw_f(ferry_mpi_plan *plan, int32_t comm) {
   refusal.record(FERRY_INVALID_ARGUMENT, ferry_last_error());
   return guarded("ferry_mpi", [&] {
     require_running();
-    (plan != nullptr ? plan->plan.comm() : *Communicator::of(from_fortran(comm)))
+    (plan != nullptr ? plan->comm() : *Communicator::of(from_fortran(comm)))
         .agree(Call::create, refusal);
   });
 }

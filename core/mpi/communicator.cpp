@@ -14,10 +14,12 @@ using toolkit::refuse;
 using Holder = std::shared_ptr<Communicator>;
 
 // The call counts as the first.
-constexpr size_t most_terms = 7;
+constexpr size_t all_terms = most_terms + 1;
 
-constexpr std::array call_names{"ferry_mpi_share", "ferry_mpi_plan_create", "ferry_mpi_forward",
-                                "ferry_mpi_backward", "ferry_mpi_pool_stats_get"};
+constexpr std::array call_names{"ferry_mpi_share",          "ferry_mpi_plan_create",
+                                "ferry_mpi_forward",        "ferry_mpi_backward",
+                                "ferry_mpi_pool_stats_get", "ferry_mpi_apply",
+                                "ferry_mpi_add_density",    "ferry_mpi_convolve"};
 
 int attribute_key() {
   static const int key = [] {
@@ -83,13 +85,13 @@ Communicator::~Communicator() {
 }
 
 // One maximum gives the first rank at fault, and each term's greatest and least value.
-void Communicator::agree(Call call, Fault fault, std::initializer_list<Term> terms) const {
-  std::array<Term, most_terms> mine{Term{.name = "the call", .value = static_cast<int64_t>(call)}};
+void Communicator::agree(Call call, Fault fault, std::span<const Term> terms) const {
+  std::array<Term, all_terms> mine{Term{.name = "the call", .value = static_cast<int64_t>(call)}};
   std::ranges::copy(terms, mine.begin() + 1);
-  std::array<int64_t, (2 * most_terms) + 1> most{};
-  for (size_t t = 0; t < most_terms; ++t) {
-    most[2 * t] = mine[t].value;
-    most[(2 * t) + 1] = ~mine[t].value;
+  std::array<int64_t, (2 * all_terms) + 1> most{};
+  for (size_t t = 0; t < all_terms; ++t) {
+    most[2 * t] = mine[t].matters ? mine[t].value : INT64_MIN;
+    most[(2 * t) + 1] = mine[t].matters ? ~mine[t].value : INT64_MIN;
   }
   most.back() = fault.status != FERRY_SUCCESS ? size_ - rank_ : 0;
   check_mpi(MPI_Allreduce(MPI_IN_PLACE, most.data(), most.size(), MPI_INT64_T, MPI_MAX, comm_),
@@ -99,26 +101,28 @@ void Communicator::agree(Call call, Fault fault, std::initializer_list<Term> ter
     check_mpi(MPI_Bcast(&fault, sizeof fault, MPI_BYTE, culprit, comm_), "MPI_Bcast");
     fail(fault.status, "rank {}: {}", culprit, fault.text.data());
   }
-  for (size_t t = 0; t < most_terms; ++t) {
-    if (most[2 * t] != ~most[(2 * t) + 1]) refuse_difference(mine[t], t == 0);
+  for (size_t t = 0; t < all_terms; ++t) {
+    if (most[2 * t] > ~most[(2 * t) + 1]) refuse_difference(mine[t], t == 0);
   }
 }
 
 // The value that most ranks have is taken to be right.
 void Communicator::refuse_difference(const Term &term, bool is_call) const {
-  std::vector<int64_t> values(size_);
-  gather(term.value, values.data());
+  std::vector<Term> terms(size_);
+  gather(term, terms.data());
   std::map<int64_t, int> votes;
-  for (const int64_t value : values) ++votes[value];
-  const auto usual = std::ranges::max_element(values, {}, [&](int64_t v) { return votes[v]; });
-  const auto odd = std::ranges::find_if(values, [&](int64_t v) { return v != *usual; });
+  for (const Term &t : terms) votes[t.value] += t.matters ? 1 : 0;
+  const auto usual = std::ranges::max_element(
+      terms, {}, [&](const Term &t) { return t.matters ? votes[t.value] : 0; });
+  const auto odd = std::ranges::find_if(
+      terms, [&](const Term &t) { return t.matters && t.value != usual->value; });
   if (is_call) {
     refuse("rank {} called {}, but rank {} called {}. Make the same calls in the same order.",
-           odd - values.begin(), call_names.at(*odd), usual - values.begin(),
-           call_names.at(*usual));
+           odd - terms.begin(), call_names.at(odd->value), usual - terms.begin(),
+           call_names.at(usual->value));
   }
-  refuse("rank {}: {} is {}, but {} on rank {}. Pass the same on every rank.", odd - values.begin(),
-         term.name, *odd, *usual, usual - values.begin());
+  refuse("rank {}: {} is {}, but {} on rank {}. Pass the same on every rank.", odd - terms.begin(),
+         term.name, odd->value, usual->value, usual - terms.begin());
 }
 
 }  // namespace ferry::mpi

@@ -7,18 +7,32 @@
 
 #include <initializer_list>
 #include <memory>
+#include <span>
 
 #include "mpi/fault.hpp"
 
 namespace ferry::mpi {
 
-enum class Call : uint8_t { share, create, forward, backward, statistics };
-
-// A value that must be the same on every rank.
-struct Term {
-  const char *name;
-  int64_t value;
+enum class Call : uint8_t {
+  share,
+  create,
+  forward,
+  backward,
+  statistics,
+  apply,
+  add_density,
+  convolve
 };
+
+// A value that must be the same on every rank to which it matters.
+struct Term {
+  const char *name = "";
+  int64_t value = 0;
+  bool matters = true;
+};
+
+// The most terms in one agreement.
+inline constexpr size_t most_terms = 6;
 
 void check_mpi(int code, const char *call);
 
@@ -42,7 +56,10 @@ class Communicator {
   int64_t next_plan_number() { return ++plans_made_; }
 
   // Throws one error on every rank if any has a fault, or if they differ in the call or a term.
-  void agree(Call call, Fault fault, std::initializer_list<Term> terms = {}) const;
+  void agree(Call call, Fault fault, std::span<const Term> terms) const;
+  void agree(Call call, const Fault &fault, std::initializer_list<Term> terms = {}) const {
+    agree(call, fault, std::span(terms));
+  }
 
   // Runs local work that may throw, then agrees.
   template <class Body>

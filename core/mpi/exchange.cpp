@@ -1,19 +1,16 @@
 #include "mpi/exchange.hpp"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <climits>
 #include <cstring>
 #include <utility>
 
+#include "mpi/gpu_aware.hpp"
 #include "toolkit/refusal.hpp"
 #include "toolkit/variables.hpp"
 
 namespace ferry::mpi {
 namespace {
-
-constexpr int64_t value_bytes = sizeof(Complex);
 
 // Fields share an exchange until its messages are long enough to hide their latency. More would
 // only push them out of the cache.
@@ -21,27 +18,18 @@ int64_t batch_bytes(int64_t ranks) {
   return std::clamp<int64_t>(ranks << 16, int64_t{1} << 20, int64_t{256} << 20);
 }
 
-// Open MPI and MPICH have these as extensions, each in some of their releases.
-bool mpi_answers_yes(const char *query) {
-  const auto function = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, query));
-  return function != nullptr && function() != 0;
-}
-
-bool mpi_reads(const std::string &api) {
-  if (api == "cuda") return mpi_answers_yes("MPIX_Query_cuda_support");
-  return api == "hip" &&
-         (mpi_answers_yes("MPIX_Query_hip_support") || mpi_answers_yes("MPIX_Query_rocm_support"));
-}
-
 }  // namespace
 
 ferry_memtype exchange_memory() {
   const std::optional<bool> setting = toolkit::read_switch("FERRY_MPI_GPU_AWARE");
-  const bool is_aware = setting ? *setting : mpi_reads(device_api());
+  const bool is_aware = setting ? *setting : reads_device_memory(running_mpi(), device_api());
   return is_aware ? FERRY_MEMORY_DEVICE : FERRY_MEMORY_PINNED;
 }
 
-Exchange::Exchange(std::span<const Holding> ranks, int rank, ferry_memtype memory) {
+Exchange::Exchange(std::span<const Holding> ranks, int rank, ferry_memtype memory, bool is_single)
+    : memory_(memory),
+      value_bytes_(is_single ? sizeof(std::complex<float>) : sizeof(Complex)),
+      value_type_(is_single ? MPI_C_FLOAT_COMPLEX : MPI_C_DOUBLE_COMPLEX) {
   int64_t all_planes = 0;
   int64_t all_sticks = 0;
   for (const Holding &peer : ranks) {
@@ -51,10 +39,7 @@ Exchange::Exchange(std::span<const Holding> ranks, int rank, ferry_memtype memor
   const Holding &mine = ranks[rank];
   slab_.size = mine.planes * all_sticks;
   sticks_.size = all_planes * mine.sticks;
-  if (std::max(slab_.size, sticks_.size) > INT_MAX) {
-    toolkit::refuse("this rank's share has {} values, and MPI counts to 2^31. Use more ranks.",
-                    std::max(slab_.size, sticks_.size));
-  }
+  check_round(1);
   int64_t first_stick = 0;
   int64_t largest = 1;
   for (const Holding &peer : ranks) {
@@ -69,24 +54,36 @@ Exchange::Exchange(std::span<const Holding> ranks, int rank, ferry_memtype memor
     side->own = std::exchange(side->peers[rank], {});
     side->counts = side->offsets = std::vector<int>(ranks.size());
   }
-  most_fields_ = std::max<int64_t>(1, batch_bytes(std::ssize(ranks)) / (largest * value_bytes));
+  most_fields_ = std::max<int64_t>(1, batch_bytes(std::ssize(ranks)) / (largest * value_bytes_));
   if (memory == FERRY_MEMORY_DEVICE) copies_.emplace();
+}
+
+void Exchange::check_round(int64_t fields) const {
+  const int64_t values = fields * std::max(slab_.size, sticks_.size);
+  if (values <= INT_MAX) return;
+  toolkit::refuse("this rank's share has {} values, and MPI counts to 2^31. Use more ranks.",
+                  values);
 }
 
 Exchange::End Exchange::end_of(const Round &round, bool sends) {
   if (sends == (round.direction == toolkit::Direction::forward)) {
     return {slab_, round.slab, round.messages};
   }
-  return {sticks_, round.sticks, round.messages + slab_.messages_size(round.fields)};
+  return {sticks_, round.sticks,
+          round.messages + (slab_.messages_size(round.fields) * value_bytes_)};
 }
 
-void Exchange::copy_rows(Complex *to, int64_t to_distance, const Complex *from,
+std::byte *Exchange::start_of(const End &end, int64_t field, const Part &part) const {
+  return end.array + (((field * end.side.size) + part.offset) * value_bytes_);
+}
+
+void Exchange::copy_rows(std::byte *to, int64_t to_distance, const std::byte *from,
                          int64_t from_distance, const Part &part) const {
   const int64_t together = to_distance == part.width && from_distance == part.width ? part.rows : 1;
-  const size_t bytes = together * part.width * value_bytes;
+  const size_t bytes = together * part.width * value_bytes_;
   for (int64_t row = 0; bytes > 0 && row < part.rows; row += together) {
-    Complex *const sink = to + (row * to_distance);
-    const Complex *const source = from + (row * from_distance);
+    std::byte *const sink = to + (row * to_distance * value_bytes_);
+    const std::byte *const source = from + (row * from_distance * value_bytes_);
     if (copies_) {
       check(ferry_memcpy(sink, source, bytes, copies_->get()));
     } else {
@@ -96,13 +93,13 @@ void Exchange::copy_rows(Complex *to, int64_t to_distance, const Complex *from,
 }
 
 void Exchange::copy_messages(const End &end, int64_t fields, bool packs) const {
-  Complex *message = end.messages;
+  std::byte *message = end.messages;
   for (const Part &part : end.side.peers) {
     for (int64_t field = 0; end.side.needs_packing(fields) && field < fields; ++field) {
-      Complex *const rows = end.array + (field * end.side.size) + part.offset;
+      std::byte *const rows = start_of(end, field, part);
       packs ? copy_rows(message, part.width, rows, part.row_distance, part)
             : copy_rows(rows, part.row_distance, message, part.width, part);
-      message += part.rows * part.width;
+      message += part.rows * part.width * value_bytes_;
     }
   }
 }
@@ -125,14 +122,13 @@ void Exchange::pack(const Round &round) {
   copy_and_wait([&] {
     copy_messages(from, round.fields, true);
     for (int64_t field = 0; field < round.fields; ++field) {
-      copy_rows(to.array + (field * to.side.size) + to.side.own.offset, to.side.own.row_distance,
-                from.array + (field * from.side.size) + from.side.own.offset,
-                from.side.own.row_distance, to.side.own);
+      copy_rows(start_of(to, field, to.side.own), to.side.own.row_distance,
+                start_of(from, field, from.side.own), from.side.own.row_distance, to.side.own);
     }
   });
 }
 
-Complex *Exchange::describe(const End &end, int64_t fields) {
+std::byte *Exchange::describe(const End &end, int64_t fields) {
   Side &side = end.side;
   const bool is_packed = side.needs_packing(fields);
   int64_t packed = 0;
@@ -149,12 +145,12 @@ void Exchange::send_and_unpack(const Round &round, MPI_Comm comm) {
   const Range range("ferry_mpi exchange");
   const End from = end_of(round, true);
   const End to = end_of(round, false);
-  const Complex *const sent = describe(from, round.fields);
-  Complex *const received = describe(to, round.fields);
-  check_mpi(MPI_Alltoallv(sent, from.side.counts.data(), from.side.offsets.data(),
-                          MPI_C_DOUBLE_COMPLEX, received, to.side.counts.data(),
-                          to.side.offsets.data(), MPI_C_DOUBLE_COMPLEX, comm),
-            "MPI_Alltoallv");
+  const std::byte *const sent = describe(from, round.fields);
+  std::byte *const received = describe(to, round.fields);
+  check_mpi(
+      MPI_Alltoallv(sent, from.side.counts.data(), from.side.offsets.data(), value_type_, received,
+                    to.side.counts.data(), to.side.offsets.data(), value_type_, comm),
+      "MPI_Alltoallv");
   copy_and_wait([&] { copy_messages(to, round.fields, false); });
 }
 

@@ -21,27 +21,32 @@ ferry_memtype exchange_memory();
 
 class Exchange {
  public:
-  Exchange(std::span<const Holding> ranks, int rank, ferry_memtype memory);
+  Exchange(std::span<const Holding> ranks, int rank, ferry_memtype memory, bool is_single);
 
-  // In complex values, for one field.
-  [[nodiscard]] int64_t slab_size() const { return slab_.size; }
-  [[nodiscard]] int64_t sticks_size() const { return sticks_.size; }
+  [[nodiscard]] ferry_memtype memory() const { return memory_; }
+
+  // For one field.
+  [[nodiscard]] int64_t slab_bytes() const { return slab_.size * value_bytes_; }
+  [[nodiscard]] int64_t sticks_bytes() const { return sticks_.size * value_bytes_; }
 
   // The same on every rank.
   [[nodiscard]] int64_t most_fields() const { return most_fields_; }
 
-  // In complex values, for up to that many fields.
-  [[nodiscard]] int64_t messages_size(int64_t fields) const {
-    return slab_.messages_size(fields) + sticks_.messages_size(fields);
+  // Refuses a round that is too long for MPI's counts.
+  void check_round(int64_t fields) const;
+
+  // For up to that many fields.
+  [[nodiscard]] int64_t messages_bytes(int64_t fields) const {
+    return (slab_.messages_size(fields) + sticks_.messages_size(fields)) * value_bytes_;
   }
 
   // Forward is from the slab to the sticks. Fields are consecutive.
   struct Round {
     toolkit::Direction direction;
     int64_t fields;
-    Complex *slab;
-    Complex *sticks;
-    Complex *messages;
+    std::byte *slab;
+    std::byte *sticks;
+    std::byte *messages;
   };
 
   // Packing is apart, so that the ranks can agree that it worked before they send.
@@ -49,7 +54,7 @@ class Exchange {
   void send_and_unpack(const Round &round, MPI_Comm comm);
 
  private:
-  // What one field has for one peer: `rows` runs of `width` values.
+  // What one field has for one peer: `rows` runs of `width` complex values.
   struct Part {
     int64_t offset;
     int64_t rows;
@@ -75,21 +80,25 @@ class Exchange {
   // One side's memory in a round.
   struct End {
     Side &side;
-    Complex *array;
-    Complex *messages;
+    std::byte *array;
+    std::byte *messages;
   };
 
   [[nodiscard]] End end_of(const Round &round, bool sends);
+  [[nodiscard]] std::byte *start_of(const End &end, int64_t field, const Part &part) const;
   // Sets the side's counts and offsets, and gives the address that they start from.
-  static Complex *describe(const End &end, int64_t fields);
+  static std::byte *describe(const End &end, int64_t fields);
   template <class Copy>
   void copy_and_wait(const Copy &copy) const;
   void copy_messages(const End &end, int64_t fields, bool packs) const;
-  void copy_rows(Complex *to, int64_t to_distance, const Complex *from, int64_t from_distance,
+  void copy_rows(std::byte *to, int64_t to_distance, const std::byte *from, int64_t from_distance,
                  const Part &part) const;
 
   Side slab_;
   Side sticks_;
+  ferry_memtype memory_;
+  int64_t value_bytes_;
+  MPI_Datatype value_type_;
   int64_t most_fields_;
   std::optional<Stream> copies_;  // if the arrays are on the device
 };

@@ -27,12 +27,20 @@ mpi_dep = declare_dependency(
 
 # These call no MPI, so the tests can run them for thousands of ranks.
 mpi_sharing = files('share.cpp', 'sticks.cpp')
+# The tests give this one stand-ins for MPI libraries.
+mpi_gpu_aware = files('gpu_aware.cpp')
 
 libferry_mpi = shared_library(
   'ferry_mpi',
-  ['api.cpp', 'claims.cpp', 'communicator.cpp', 'exchange.cpp', 'plan.cpp', mpi_sharing],
+  [
+    'api.cpp', 'arrays.cpp', 'claims.cpp', 'communicator.cpp', 'exchange.cpp', 'operands.cpp',
+    'operators.cpp', 'pass.cpp', 'plan.cpp', 'site.cpp', 'transform.cpp', mpi_gpu_aware, mpi_sharing,
+  ],
   dependencies: [declare_dependency(include_directories: public_include), ferry_dep, mpi_dep, fmt_dep, dl_dep],
-  kwargs: layer_options,
+  kwargs: layer_options + {
+    'link_args': ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map', '-Wl,-z,nodelete'],
+    'link_depends': 'exports.map',
+  },
 )
 install_headers(mpi_header, subdir: 'ferry')
 

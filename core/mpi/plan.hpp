@@ -1,53 +1,68 @@
 // The distributed plan: a plane plan over every rank's sticks, the exchange, and a stick plan over
-// this rank's. Its calls are collective, and throw the same error on every rank.
+// this rank's. Making one is collective, and throws the same error on every rank.
 #pragma once
 
 #include "ferry/mpi.h"
+#include "mpi/arrays.hpp"
 #include "mpi/exchange.hpp"
+#include "toolkit/options.hpp"
 
 namespace ferry::mpi {
-
-// Fields of one kind in the caller's memory. Backward does not write coefficients, nor forward
-// planes.
-struct Fields {
-  void *data;
-  int64_t distance;
-};
-
-struct Work {
-  toolkit::Direction direction;
-  int64_t count;
-  Fields planes;
-  Fields coefficients;
-  double scale;
-  ferry_stream *stream;
-};
 
 class Plan {
  public:
   Plan(const ferry_mpi_desc *given, std::shared_ptr<Communicator> comm);
+  ~Plan();
+  Plan(const Plan &) = delete;
+  Plan &operator=(const Plan &) = delete;
 
-  void run(const Work &work);
+  // The plan at this address, or null if no live one is there. The address is not read.
+  static const Plan *find(const void *address);
 
   [[nodiscard]] const Communicator &comm() const { return *comm_; }
+  [[nodiscard]] int64_t number() const { return number_; }
+  [[nodiscard]] const ferry_mpi_desc &desc() const { return desc_; }
+  [[nodiscard]] int32_t device() const { return device_; }
+  [[nodiscard]] bool is_on_device() const { return is_on_device_; }
+
+  [[nodiscard]] bool is_real() const { return desc_.kind != FERRY_PW_COMPLEX; }
+  [[nodiscard]] int64_t real_bytes() const {
+    return toolkit::is_single(desc_) ? sizeof(float) : sizeof(double);
+  }
+
+  // This rank's share. The slab's size counts elements, with the padding.
+  [[nodiscard]] bool has_points() const { return slab_size_ > 0; }
+  [[nodiscard]] bool has_vectors() const { return desc_.count > 0; }
+  [[nodiscard]] int64_t slab_size() const { return slab_size_; }
+  [[nodiscard]] int64_t slab_bytes() const {
+    return slab_size_ * (is_real() ? 1 : 2) * real_bytes();
+  }
+
+  // An argument that holds this rank's planes, or its coefficients, for each of `count` fields.
+  [[nodiscard]] Array grids(const char *name, const void *data, int64_t count,
+                            int64_t distance) const {
+    return {name, data, slab_size_, is_real() ? 1 : 2, real_bytes(), count, distance};
+  }
+  [[nodiscard]] Array lists(const char *name, const void *data, int64_t count,
+                            int64_t distance) const {
+    return {name, data, desc_.count, 2, real_bytes(), count, distance};
+  }
+
+  [[nodiscard]] ferry_plane_plan *plane_plan() const { return planes_->get(); }
+  [[nodiscard]] ferry_stick_plan *stick_plan() const { return sticks_->get(); }
+  [[nodiscard]] Exchange &exchange() const { return *exchange_; }
 
  private:
   // The two steps of creation: this rank's half, and then what depends on every rank's sticks.
   std::vector<StickClaim> prepare();
   void join(std::span<const Holding> ranks, std::span<const StickClaim> mine);
 
-  void check_arrays(const Work &work) const;
-
-  // Fields `first` to `first + count`, between the caller's array and the exchange's.
-  void run_planes(const Work &work, int64_t first, int64_t count, Complex *slab) const;
-  void run_sticks(const Work &work, int64_t first, int64_t count, Complex *all) const;
-
   std::shared_ptr<Communicator> comm_;
   int64_t number_ = 0;
   ferry_mpi_desc desc_{};  // without its list
-  int64_t slab_points_ = 0;
-  int64_t point_bytes_ = 0;
+  int64_t slab_size_ = 0;
   int32_t device_ = 0;
+  bool is_on_device_ = false;
   ferry_memtype memory_ = FERRY_MEMORY_PINNED;
   std::unique_ptr<StickPlan> sticks_;
   std::unique_ptr<PlanePlan> planes_;  // if this rank has any

@@ -9,7 +9,7 @@ namespace ferry::mpi {
 using toolkit::refuse;
 
 void check_list(const ferry_pw_desc &list) {
-  // The core checks the grid, the kind and the flags. A plan with no G vectors costs nothing.
+  // The core checks the grid, the kind and the options. A plan with no G vectors costs nothing.
   ferry_pw_desc empty = list;
   empty.count = 0;
   ferry_pw_plan *plan = nullptr;

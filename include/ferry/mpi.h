@@ -1,4 +1,5 @@
-/* The plane-wave transform of pw.h, distributed over MPI ranks that may be on different backends.
+/* The plane-wave transform of pw.h and the operators of operators.h, distributed over MPI ranks
+ * that may be on different backends.
  * This is libferry_mpi (pkg-config ferry-mpi); ferry.h does not include it.
  *
  * Each rank holds a slab of consecutive z planes, and whole sticks of G vectors. A stick is all the
@@ -11,6 +12,7 @@
 #ifndef FERRY_MPI_H
 #define FERRY_MPI_H
 
+#include <ferry/operators.h>
 #include <ferry/pool.h>
 #include <ferry/pw.h>
 #include <mpi.h>
@@ -61,6 +63,25 @@ FERRY_API ferry_status ferry_mpi_backward_many(ferry_mpi_plan *plan, int64_t cou
                                                int64_t coefficient_distance, void *planes,
                                                int64_t plane_distance, double scale,
                                                ferry_stream *stream);
+
+/* The operators of operators.h. As for the transforms, a call starts after the work queued on
+ * `stream`, and returns with its result complete.
+ *
+ * Every grid is this rank's planes, so a spinor potential or density is four such slabs in a row.
+ * Every list is this rank's G vectors, and an array that is empty here may be null. All ranks pass
+ * the same count, factor kind, `keep`, `scale` and weights. If one passes a diagonal, a partner or
+ * weights, so does every rank that has a use for them.
+ *
+ * `output_plan` is null, or a ferry_mpi_plan cast to ferry_pw_plan *. It is made on the same
+ * communicator, and gives each rank the same planes. A serial plan is refused.
+ *
+ * If any rank's arguments are refused, no rank's output changes. */
+FERRY_API ferry_status ferry_mpi_apply(ferry_mpi_plan *plan, const ferry_apply_args *args,
+                                       double scale, ferry_stream *stream);
+FERRY_API ferry_status ferry_mpi_add_density(ferry_mpi_plan *plan, const ferry_density_args *args,
+                                             double scale, ferry_stream *stream);
+FERRY_API ferry_status ferry_mpi_convolve(ferry_mpi_plan *plan, const ferry_convolve_args *args,
+                                          double scale, ferry_stream *stream);
 
 /* Each figure's maximum over the ranks, and its sum. Either may be null. */
 FERRY_API ferry_status ferry_mpi_pool_stats_get(ferry_memtype type, MPI_Comm comm,
