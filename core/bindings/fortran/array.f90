@@ -3,22 +3,31 @@ module ferry_mod_array
   use, intrinsic :: iso_c_binding
   implicit none
   private
-  public :: view, is_packed
+  public :: view, is_packed, is_single, place
+
+  ! As in fofr(2, n4, n5, n6, ndat).
+  integer, parameter, public :: most_rank = 5
 
   type, public :: array
     logical :: is_real
     integer :: rank
     integer(c_int64_t) :: element_bytes
-    integer(c_int64_t) :: extent(4) = 1
-    type(c_ptr) :: first = c_null_ptr    ! null if the array is empty
-    integer(c_int64_t) :: stride(4) = 0  ! in bytes; 0 where there is no second element
+    integer(c_int64_t) :: extent(most_rank) = 1
+    type(c_ptr) :: first = c_null_ptr            ! null if the array is empty
+    integer(c_int64_t) :: stride(most_rank) = 0  ! in bytes; 0 where there is no second element
   end type
 
+  ! For the procedures of fixed rank. Those of assumed rank have their own, in view.inc.
   interface view
     module procedure real_1, real_2, real_3, real_4, complex_1, complex_2, complex_3, complex_4
   end interface
 
 contains
+
+  pure logical function is_single(a)
+    type(array), intent(in) :: a
+    is_single = a%element_bytes == merge(4, 8, a%is_real)
+  end function
 
   ! Whether the first `rank` dimensions are contiguous.
   pure logical function is_packed(a, rank)

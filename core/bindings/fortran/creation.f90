@@ -1,12 +1,16 @@
 ! What the kinds of plan share: the forms of their C calls, and the checks on their descriptions.
 module ferry_mod_creation
   use, intrinsic :: iso_c_binding
-  use ferry_mod_plan, only: work, destruction
+  use ferry_mod_plan, only: plan_state, work, destruction
   use ferry_mod_status
   implicit none
   private
   public :: creation, destruction, scaled_run, scaled_batch
   public :: copy_lengths, copy_indices, address_of, note_origin, launch_scaled
+  public :: c_flags, copy_padding, set_precision
+
+  integer, parameter, public :: FERRY_SINGLE = 1
+  integer, parameter, public :: FERRY_ON_HOST = 2
 
   abstract interface
     integer(c_int32_t) function creation(desc, handle) bind(c)
@@ -50,6 +54,29 @@ contains
       status = refusal(caller//': '//name//' has '//trim(text(size(given, kind=c_int64_t)))// &
                        ' values. Give '//need//'.')
     end if
+  end subroutine
+
+  subroutine copy_padding(caller, given, copy, status)
+    character(*), intent(in) :: caller
+    integer, intent(in), optional :: given(:)
+    integer(c_int64_t), intent(out) :: copy(2)
+    integer(c_int32_t), intent(inout) :: status
+    copy = 0
+    if (present(given)) call copy_lengths(caller, 'padded_n', given, 2, copy, status)
+  end subroutine
+
+  pure integer(c_int32_t) function c_flags(flags)
+    integer, intent(in), optional :: flags
+    c_flags = 0
+    if (present(flags)) c_flags = int(flags, c_int32_t)
+  end function
+
+  ! Call this once both of the plan's fields are set.
+  subroutine set_precision(p, flags)
+    type(plan_state), intent(inout) :: p
+    integer, intent(in), optional :: flags
+    p%space%is_single = iand(int(c_flags(flags)), FERRY_SINGLE) /= 0
+    p%frequency%is_single = p%space%is_single
   end subroutine
 
   ! `given` has a column of `width` Miller indices for each vector.

@@ -1,4 +1,4 @@
-! ferry for Fortran 2008. These names are the whole interface: the ferry_mod_ modules are internal.
+! ferry for Fortran 2018. These names are the whole interface: the ferry_mod_ modules are internal.
 module ferry
   use ferry_mod_status, only: FERRY_SUCCESS, FERRY_INVALID_ARGUMENT, FERRY_UNSUPPORTED, &
     FERRY_OUT_OF_MEMORY, FERRY_UNAVAILABLE, FERRY_FAILURE, ferry_last_error, ferry_set_last_error
@@ -18,12 +18,35 @@ module ferry
   use ferry_mod_mirror, only: ferry_mirror, ferry_mirror_create, ferry_mirror_describe, &
     ferry_mirror_resize, ferry_mirror_upload, ferry_mirror_download, ferry_destroy
   use ferry_mod_plan, only: ferry_plan, ferry_destroy
-  use ferry_mod_forward, only: ferry_forward
-  use ferry_mod_backward, only: ferry_backward
-  use ferry_mod_pw, only: FERRY_PW_REAL, FERRY_PW_REAL_HALF, FERRY_PW_COMPLEX, ferry_pw_plan_create
-  use ferry_mod_pw_halves, only: ferry_plane_plan_create, ferry_stick_plan_create
-  use ferry_mod_fft, only: FERRY_FFT_COMPLEX, FERRY_FFT_REAL, ferry_fft_plan_create
-  use ferry_mod_map, only: ferry_map_create
-  use ferry_mod_partial, only: ferry_partial_plan_create
+  use ferry_mod_creation, only: FERRY_SINGLE, FERRY_ON_HOST
+  use ferry_mod_operators, only: FERRY_FACTOR_REAL, FERRY_FACTOR_COMPLEX, FERRY_FACTOR_SPINOR
+  use ferry_mod_pointwise, only: FERRY_TIMES_REAL, FERRY_TIMES_MIXED, FERRY_TIMES_COMPLEX, &
+    FERRY_TIMES_CONJUGATE, FERRY_TIMES_SPINOR, FERRY_SQUARE_REAL, FERRY_SQUARE_COMPLEX, &
+    FERRY_SQUARE_SPINOR
+  use ferry_mod_double, only: ferry_forward, ferry_backward, ferry_apply, ferry_add_density, &
+    ferry_convolve, ferry_pointwise
+  use ferry_mod_single, only: ferry_forward, ferry_backward, ferry_apply, ferry_add_density, &
+    ferry_convolve, ferry_pointwise
+  use ferry_mod_forward, only: forward_addresses => addresses
+  use ferry_mod_backward, only: backward_addresses => addresses
+  ! A procedure that gains an argument needs a new symbol, since programs compiled earlier call the
+  ! old one. So these are renamed.
+  use ferry_mod_pw, only: FERRY_PW_REAL, FERRY_PW_REAL_HALF, FERRY_PW_COMPLEX, &
+    ferry_pw_plan_create => pw_plan_create
+  use ferry_mod_pw_halves, only: ferry_plane_plan_create => plane_plan_create, &
+    ferry_stick_plan_create => stick_plan_create
+  use ferry_mod_fft, only: FERRY_FFT_COMPLEX, FERRY_FFT_REAL, &
+    ferry_fft_plan_create => fft_plan_create
+  use ferry_mod_map, only: ferry_map_create => map_create
+  use ferry_mod_partial, only: ferry_partial_plan_create => partial_plan_create
   implicit none
+  private :: forward_addresses, backward_addresses
+
+  interface ferry_forward
+    module procedure forward_addresses
+  end interface
+
+  interface ferry_backward
+    module procedure backward_addresses
+  end interface
 end module

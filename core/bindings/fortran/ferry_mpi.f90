@@ -1,5 +1,5 @@
 ! ferry/mpi.h. A communicator is MPI's integer handle: with mpi_f08, pass comm%mpi_val. The plan is
-! a ferry_plan, for ferry_forward, ferry_backward and ferry_destroy of the module ferry.
+! a ferry_plan, for the transforms, the operators and ferry_destroy of the module ferry.
 module ferry_mpi
   use, intrinsic :: iso_c_binding
   use ferry_mod_creation
@@ -12,11 +12,18 @@ module ferry_mpi
   private
   public :: ferry_mpi_share, ferry_mpi_plan_create, ferry_mpi_pool_stats_get
 
+  ! The procedure of this name keeps the arguments with which earlier programs were compiled, so
+  ! the options come through two more.
+  interface ferry_mpi_plan_create
+    module procedure ferry_mpi_plan_create, create_with_flags, create_padded
+  end interface
+
   type, bind(c) :: mpi_desc
     integer(c_size_t) :: struct_size
     integer(c_int64_t) :: n(3), first_plane, plane_count, count
     type(c_ptr) :: miller
     integer(c_int32_t) :: kind, flags = 0
+    integer(c_int64_t) :: padded_n(2) = 0
   end type
 
   procedure(destruction), bind(c, name='ferry_mpi_plan_destroy') :: c_destroy
@@ -24,6 +31,9 @@ module ferry_mpi
   procedure(scaled_run), bind(c, name='ferry_mpi_backward') :: c_backward
   procedure(scaled_batch), bind(c, name='ferry_mpi_forward_many') :: c_forward_many
   procedure(scaled_batch), bind(c, name='ferry_mpi_backward_many') :: c_backward_many
+  procedure(operator_call), bind(c, name='ferry_mpi_apply') :: c_apply
+  procedure(operator_call), bind(c, name='ferry_mpi_add_density') :: c_add_density
+  procedure(operator_call), bind(c, name='ferry_mpi_convolve') :: c_convolve
 
   interface
     integer(c_int32_t) function c_share(whole, weight, comm, first_plane, plane_count, owners) &
@@ -92,35 +102,62 @@ contains
   end subroutine
 
   ! This rank holds grid(:, :, first_plane:first_plane + plane_count - 1), and the G in `miller`.
-  subroutine ferry_mpi_plan_create(plan, n, first_plane, plane_count, miller, kind, comm, &
-                                   stat, errmsg)
+  subroutine create_with_flags(plan, n, first_plane, plane_count, miller, kind, comm, stat, &
+                               errmsg, flags, padded_n)
     type(ferry_plan), intent(out) :: plan
     integer, intent(in) :: n(:), first_plane, plane_count, miller(:, :), kind, comm
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
+    integer, intent(in) :: flags
+    integer, intent(in), optional :: padded_n(:)
     type(pw_desc) :: list
     type(mpi_desc) :: desc
     integer(c_int32_t), allocatable, target :: indices(:, :)
     integer(c_int32_t) :: status
     type(plan_state) :: p
     call describe_pw('ferry_mpi_plan_create', n, miller, kind, list, indices, status)
+    call copy_padding('ferry_mpi_plan_create', padded_n, list%padded_n, status)
     if (status == FERRY_SUCCESS) then
       desc = mpi_desc(c_sizeof(desc), list%n, first_plane - 1_c_int64_t, plane_count, list%count, &
-                      list%miller, list%kind)
+                      list%miller, list%kind, int(flags, c_int32_t), list%padded_n)
       status = note_origin(c_create(desc, int(comm, c_int32_t), p%handle))
     else
       status = c_withdraw(c_null_ptr, int(comm, c_int32_t))
     end if
     if (status == FERRY_SUCCESS) then
-      p%space = packed_field('planes', kind /= FERRY_PW_COMPLEX, [desc%n(:2), desc%plane_count])
+      p%space = grid_field('planes', kind /= FERRY_PW_COMPLEX, [desc%n(:2), desc%plane_count], &
+                           desc%padded_n)
       p%frequency = list_field('coefficients', desc%count)
       p%batches = spaced_batches
       p%launch => launch
       p%withdraw => withdraw
+      p%apply => c_apply
+      p%add_density => c_add_density
+      p%convolve => c_convolve
       p%destroy => c_destroy
+      call set_precision(p, flags)
       call adopt(plan, p)
     end if
     call finish(status, stat, errmsg)
+  end subroutine
+
+  subroutine create_padded(plan, n, first_plane, plane_count, miller, kind, comm, stat, errmsg, &
+                           padded_n)
+    type(ferry_plan), intent(out) :: plan
+    integer, intent(in) :: n(:), first_plane, plane_count, miller(:, :), kind, comm, padded_n(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call create_with_flags(plan, n, first_plane, plane_count, miller, kind, comm, stat, errmsg, 0, &
+                           padded_n)
+  end subroutine
+
+  subroutine ferry_mpi_plan_create(plan, n, first_plane, plane_count, miller, kind, comm, &
+                                   stat, errmsg)
+    type(ferry_plan), intent(out) :: plan
+    integer, intent(in) :: n(:), first_plane, plane_count, miller(:, :), kind, comm
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call create_with_flags(plan, n, first_plane, plane_count, miller, kind, comm, stat, errmsg, 0)
   end subroutine
 
   subroutine ferry_mpi_pool_stats_get(memtype, comm, most, total, stat, errmsg)

@@ -7,7 +7,7 @@ module ferry_mod_fft
   use ferry_mod_status
   implicit none
   private
-  public :: ferry_fft_plan_create
+  public :: fft_plan_create, ferry_fft_plan_create
 
   integer, parameter, public :: FERRY_FFT_COMPLEX = 0
   integer, parameter, public :: FERRY_FFT_REAL = 1
@@ -41,12 +41,13 @@ module ferry_mod_fft
 
 contains
 
-  subroutine ferry_fft_plan_create(plan, n, kind, signal_stride, spectrum_stride, stat, errmsg)
+  subroutine fft_plan_create(plan, n, kind, signal_stride, spectrum_stride, stat, errmsg, flags)
     type(ferry_plan), intent(out) :: plan
     integer, intent(in) :: n(:), kind
     integer, intent(in), optional :: signal_stride(:), spectrum_stride(:)
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: flags
     character(*), parameter :: caller = 'ferry_fft_plan_create'
     type(fft_desc), target :: desc
     integer(c_int32_t) :: status
@@ -66,6 +67,7 @@ contains
     desc%struct_size = c_sizeof(desc)
     desc%rank = rank
     desc%kind = int(kind, c_int32_t)
+    desc%flags = c_flags(flags)
     if (status == FERRY_SUCCESS) status = note_origin(c_create(c_loc(desc), p%handle))
     if (status == FERRY_SUCCESS) then
       p%space = strided_field('signal', kind == FERRY_FFT_REAL, desc%n(:rank), &
@@ -76,9 +78,20 @@ contains
       p%has_scale = .false.
       p%launch => launch
       p%destroy => c_destroy
+      call set_precision(p, flags)
       call adopt(plan, p)
     end if
     call finish(status, stat, errmsg)
+  end subroutine
+
+  ! For programs compiled against release 0.1.0.
+  subroutine ferry_fft_plan_create(plan, n, kind, signal_stride, spectrum_stride, stat, errmsg)
+    type(ferry_plan), intent(out) :: plan
+    integer, intent(in) :: n(:), kind
+    integer, intent(in), optional :: signal_stride(:), spectrum_stride(:)
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call fft_plan_create(plan, n, kind, signal_stride, spectrum_stride, stat, errmsg)
   end subroutine
 
   integer(c_int32_t) function launch(handle, w) result(status)

@@ -1,5 +1,6 @@
-! ferry_forward, for each type and pair of ranks. A name gives the type and rank in real space,
-! then the rank in reciprocal space. Outputs are intent(inout), as their gaps are kept.
+! ferry_forward on addresses, and the procedures of fixed rank that programs compiled against
+! release 0.1.0 call. A name gives the type and rank in real space, then the rank in reciprocal
+! space. Newly compiled programs reach those of specifics.inc instead.
 module ferry_mod_forward
   use, intrinsic :: iso_c_binding
   use ferry_mod_array, only: view
@@ -7,7 +8,7 @@ module ferry_mod_forward
   use ferry_mod_stream, only: ferry_stream
   implicit none
   private
-  public :: ferry_forward
+  public :: ferry_forward, addresses
 
   interface ferry_forward
     module procedure addresses

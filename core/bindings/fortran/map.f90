@@ -7,10 +7,11 @@ module ferry_mod_map
   use ferry_mod_status
   implicit none
   private
-  public :: ferry_map_create
+  public :: map_create, ferry_map_create
   public :: describe_map
 
   integer, parameter :: FERRY_MAP_AVERAGE = 1
+  integer, parameter :: FERRY_MAP_SINGLE = 4
 
   type, bind(c), public :: map_desc
     integer(c_size_t) :: struct_size
@@ -26,6 +27,38 @@ module ferry_mod_map
 
 contains
 
+  subroutine map_create(plan, cells, index, mirror, average, stat, errmsg, flags)
+    type(ferry_plan), intent(out) :: plan
+    integer, intent(in) :: cells, index(:)
+    integer, intent(in), optional :: mirror(:)
+    logical, intent(in), optional :: average
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: flags
+    type(map_desc), target :: desc
+    integer(c_int64_t), allocatable, target :: lists(:, :)
+    integer(c_int32_t) :: status
+    type(plan_state) :: p
+    integer :: options
+    call describe_map('ferry_map_create', int(cells, c_int64_t), index, mirror, average, desc, &
+                      lists, status)
+    ! `average` has an argument of its own, so FERRY_SINGLE means here what it does for any plan.
+    options = c_flags(flags)
+    if (iand(options, FERRY_SINGLE) /= 0) options = ior(options - FERRY_SINGLE, FERRY_MAP_SINGLE)
+    desc%flags = ior(desc%flags, int(options, c_int64_t))
+    if (status == FERRY_SUCCESS) status = note_origin(c_create(c_loc(desc), p%handle))
+    if (status == FERRY_SUCCESS) then
+      p%space = packed_field('box', .false., [desc%cells], divisible=1)
+      p%frequency = list_field('list', desc%count)
+      p%launch => launch
+      p%destroy => c_destroy
+      call set_precision(p, merge(FERRY_SINGLE, 0, iand(options, FERRY_MAP_SINGLE) /= 0))
+      call adopt(plan, p)
+    end if
+    call finish(status, stat, errmsg)
+  end subroutine
+
+  ! For programs compiled against release 0.1.0.
   subroutine ferry_map_create(plan, cells, index, mirror, average, stat, errmsg)
     type(ferry_plan), intent(out) :: plan
     integer, intent(in) :: cells, index(:)
@@ -33,21 +66,7 @@ contains
     logical, intent(in), optional :: average
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    type(map_desc), target :: desc
-    integer(c_int64_t), allocatable, target :: lists(:, :)
-    integer(c_int32_t) :: status
-    type(plan_state) :: p
-    call describe_map('ferry_map_create', int(cells, c_int64_t), index, mirror, average, desc, &
-                      lists, status)
-    if (status == FERRY_SUCCESS) status = note_origin(c_create(c_loc(desc), p%handle))
-    if (status == FERRY_SUCCESS) then
-      p%space = packed_field('box', .false., [desc%cells], divisible=1)
-      p%frequency = list_field('list', desc%count)
-      p%launch => launch
-      p%destroy => c_destroy
-      call adopt(plan, p)
-    end if
-    call finish(status, stat, errmsg)
+    call map_create(plan, cells, index, mirror, average, stat, errmsg)
   end subroutine
 
   ! `desc` points into `lists`, which count from 0.

@@ -10,8 +10,9 @@ fortran_parts = {
     'description': 'The Fortran module ferry',
     'module': 'ferry',
     'internal': [
-      'status', 'runtime', 'device', 'stream', 'memory', 'pool', 'mirror', 'array', 'field', 'plan',
-      'forward', 'backward', 'creation', 'pw', 'pw_halves', 'fft', 'map', 'partial',
+      'status', 'runtime', 'device', 'stream', 'memory', 'pool', 'mirror', 'array', 'field', 'batch',
+      'plan', 'forward', 'backward', 'creation', 'pw', 'pw_halves', 'fft', 'map', 'partial',
+      'operands', 'operators', 'pointwise', 'double', 'single',
     ],
     'over': ferry_dep,
     'requires': ['ferry'],
@@ -44,8 +45,12 @@ if mpi_library.found()
   }
 endif
 
-fortran_options = ['fortran_std=f2008']
+fortran_options = ['fortran_std=f2018']
 fortran_source_dir = get_option('datadir') / 'ferry' / 'fortran'
+install_data(
+  ['apply.inc', 'convolve.inc', 'density.inc', 'pointwise.inc', 'specifics.inc', 'transform.inc', 'view.inc'],
+  install_dir: fortran_source_dir,
+)
 fortran_sources = {}
 fortran_libraries = {}
 fortran_deps = {}

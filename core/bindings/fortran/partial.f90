@@ -9,7 +9,7 @@ module ferry_mod_partial
   use ferry_mod_status
   implicit none
   private
-  public :: ferry_partial_plan_create
+  public :: partial_plan_create, ferry_partial_plan_create
 
   type, bind(c) :: partial_desc
     integer(c_size_t) :: struct_size
@@ -25,13 +25,14 @@ module ferry_mod_partial
 
 contains
 
-  subroutine ferry_partial_plan_create(plan, lines, n, kind, index, mirror, average, stat, errmsg)
+  subroutine partial_plan_create(plan, lines, n, kind, index, mirror, average, stat, errmsg, flags)
     type(ferry_plan), intent(out) :: plan
     integer, intent(in) :: lines, n(:), kind
     integer, intent(in), optional :: index(:), mirror(:)
     logical, intent(in), optional :: average
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: flags
     character(*), parameter :: caller = 'ferry_partial_plan_create'
     type(partial_desc), target :: desc
     type(map_desc), target :: map
@@ -44,6 +45,7 @@ contains
     desc%lines = lines
     desc%rank = size(n)
     desc%kind = int(kind, c_int32_t)
+    desc%flags = c_flags(flags)
     if (status == FERRY_SUCCESS .and. present(index)) then
       call describe_map(caller, cells([lines, n]), index, mirror, average, map, lists, status)
       desc%map = c_loc(map)
@@ -59,9 +61,21 @@ contains
       if (present(index)) p%frequency = list_field('list', map%count)
       p%launch => launch
       p%destroy => c_destroy
+      call set_precision(p, flags)
       call adopt(plan, p)
     end if
     call finish(status, stat, errmsg)
+  end subroutine
+
+  ! For programs compiled against release 0.1.0.
+  subroutine ferry_partial_plan_create(plan, lines, n, kind, index, mirror, average, stat, errmsg)
+    type(ferry_plan), intent(out) :: plan
+    integer, intent(in) :: lines, n(:), kind
+    integer, intent(in), optional :: index(:), mirror(:)
+    logical, intent(in), optional :: average
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call partial_plan_create(plan, lines, n, kind, index, mirror, average, stat, errmsg)
   end subroutine
 
   ! Exact for every valid shape. Any other gives more than an index can be, so that it is the shape

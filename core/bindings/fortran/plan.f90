@@ -3,13 +3,14 @@
 module ferry_mod_plan
   use, intrinsic :: iso_c_binding
   use ferry_mod_array
+  use ferry_mod_batch
   use ferry_mod_field
   use ferry_mod_status
   use ferry_mod_stream, only: ferry_stream, c_stream
   implicit none
   private
   public :: ferry_destroy
-  public :: destruction, adopt, run_arrays, run_addresses
+  public :: destruction, operator_call, adopt, state_of, run_arrays, run_addresses
 
   ! Which batches a kind of plan takes.
   integer, parameter, public :: no_batches = 0, consecutive_batches = 1, spaced_batches = 2
@@ -40,6 +41,12 @@ module ferry_mod_plan
       import
       type(c_ptr), value :: handle
     end subroutine
+
+    integer(c_int32_t) function operator_call(handle, args, scale, stream) bind(c)
+      import
+      type(c_ptr), value :: handle, args, stream
+      real(c_double), value :: scale
+    end function
   end interface
 
   type, public :: plan_state
@@ -51,6 +58,9 @@ module ferry_mod_plan
     procedure(destruction), pointer, nopass :: destroy => null()
     ! For a collective plan: takes the place of `launch` after a refusal, and tells the other ranks.
     procedure(withdrawal), pointer, nopass :: withdraw => null()
+    ! Only plane-wave plans have these.
+    procedure(operator_call), pointer, nopass :: apply => null(), add_density => null(), &
+                                                 convolve => null()
   end type
 
   ! Only a pointer, so that the state can grow without callers being compiled again.
@@ -71,6 +81,13 @@ contains
     allocate (plan%state, source=state)
   end subroutine
 
+  ! Null if the plan does not exist.
+  function state_of(plan) result(state)
+    type(ferry_plan), intent(in) :: plan
+    type(plan_state), pointer :: state
+    state => plan%state
+  end function
+
   subroutine destroy_plan(plan)
     type(ferry_plan), intent(inout) :: plan
     if (.not. associated(plan%state)) return
@@ -78,7 +95,8 @@ contains
     deallocate (plan%state)
   end subroutine
 
-  subroutine run_arrays(plan, is_forward, input, output, scale, stream, stat, errmsg)
+  subroutine run_arrays(plan, is_forward, input, output, scale, stream, stat, errmsg, count, &
+                        input_distance, output_distance)
     type(ferry_plan), intent(in) :: plan
     logical, intent(in) :: is_forward
     type(array) :: input, output
@@ -86,38 +104,26 @@ contains
     type(ferry_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: count, input_distance, output_distance
     type(work) :: w
+    type(operand) :: o(2)
     integer(c_int32_t) :: status
     w = work(is_forward, input%first, output%first, c_stream(stream))
     status = check_created(plan, w)
     if (status == FERRY_SUCCESS) then
-      if (is_forward) call check_arrays(input, output, w%input_distance, w%output_distance)
-      if (.not. is_forward) call check_arrays(output, input, w%output_distance, w%input_distance)
+      associate (p => plan%state)
+        o(1) = operand_of(merge(p%space, p%frequency, is_forward), input, 'input', input_distance)
+        o(2) = operand_of(merge(p%frequency, p%space, is_forward), output, 'output', &
+                          output_distance)
+        call check_batch(trim(caller(w)), o, merge(only_one, likely_one, p%batches == no_batches), &
+                         .false., count, w%count, status)
+      end associate
+      w%is_batch = w%count /= 1
+      w%input_distance = o(1)%distance
+      w%output_distance = o(2)%distance
       call run(plan%state, w, scale, status)
     end if
     call finish(status, stat, errmsg)
-
-  contains
-
-    ! It is a batch if the array of frequencies has one dimension more than its field.
-    subroutine check_arrays(space, frequency, space_distance, frequency_distance)
-      type(array), intent(in) :: space, frequency
-      integer(c_int64_t), intent(out) :: space_distance, frequency_distance
-      associate (p => plan%state)
-        w%is_batch = p%batches /= no_batches .and. frequency%rank == p%frequency%rank + 1
-        call check_array(trim(caller(w)), p%space, space, w%is_batch, space_distance, status)
-        call check_array(trim(caller(w)), p%frequency, frequency, w%is_batch, &
-                         frequency_distance, status)
-        if (status /= FERRY_SUCCESS .or. .not. w%is_batch) return
-        w%count = frequency%extent(frequency%rank)
-        if (space%extent(space%rank) == w%count) return
-        status = refusal(trim(caller(w))//': the last dimension of '//trim(p%space%name)//' is '// &
-                         trim(text(space%extent(space%rank)))//', and that of '// &
-                         trim(p%frequency%name)//' is '//trim(text(w%count))// &
-                         '. Pass as many fields in both.')
-      end associate
-    end subroutine
-
   end subroutine
 
   subroutine run_addresses(plan, is_forward, input, output, scale, stream, count, &

@@ -7,7 +7,7 @@ module ferry_mod_pw
   use ferry_mod_status
   implicit none
   private
-  public :: ferry_pw_plan_create
+  public :: pw_plan_create, ferry_pw_plan_create
   public :: describe_pw
 
   integer, parameter, public :: FERRY_PW_REAL = 0
@@ -19,6 +19,7 @@ module ferry_mod_pw
     integer(c_int64_t) :: n(3), count
     type(c_ptr) :: miller
     integer(c_int32_t) :: kind, flags = 0
+    integer(c_int64_t) :: padded_n(2) = 0
   end type
 
   procedure(creation), bind(c, name='ferry_pw_plan_create') :: c_create
@@ -27,29 +28,48 @@ module ferry_mod_pw
   procedure(scaled_run), bind(c, name='ferry_pw_backward') :: c_backward
   procedure(scaled_batch), bind(c, name='ferry_pw_forward_many') :: c_forward_many
   procedure(scaled_batch), bind(c, name='ferry_pw_backward_many') :: c_backward_many
+  procedure(operator_call), bind(c, name='ferry_pw_apply') :: c_apply
+  procedure(operator_call), bind(c, name='ferry_pw_add_density') :: c_add_density
+  procedure(operator_call), bind(c, name='ferry_pw_convolve') :: c_convolve
 
 contains
 
-  subroutine ferry_pw_plan_create(plan, n, miller, kind, stat, errmsg)
+  subroutine pw_plan_create(plan, n, miller, kind, stat, errmsg, flags, padded_n)
     type(ferry_plan), intent(out) :: plan
     integer, intent(in) :: n(:), miller(:, :), kind
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: flags, padded_n(:)
     type(pw_desc), target :: desc
     integer(c_int32_t), allocatable, target :: indices(:, :)
     integer(c_int32_t) :: status
     type(plan_state) :: p
     call describe_pw('ferry_pw_plan_create', n, miller, kind, desc, indices, status)
+    call copy_padding('ferry_pw_plan_create', padded_n, desc%padded_n, status)
+    desc%flags = c_flags(flags)
     if (status == FERRY_SUCCESS) status = note_origin(c_create(c_loc(desc), p%handle))
     if (status == FERRY_SUCCESS) then
-      p%space = packed_field('grid', kind /= FERRY_PW_COMPLEX, desc%n)
+      p%space = grid_field('grid', kind /= FERRY_PW_COMPLEX, desc%n, desc%padded_n)
       p%frequency = list_field('coefficients', desc%count)
       p%batches = spaced_batches
       p%launch => launch
+      p%apply => c_apply
+      p%add_density => c_add_density
+      p%convolve => c_convolve
       p%destroy => c_destroy
+      call set_precision(p, flags)
       call adopt(plan, p)
     end if
     call finish(status, stat, errmsg)
+  end subroutine
+
+  ! For programs compiled against release 0.1.0.
+  subroutine ferry_pw_plan_create(plan, n, miller, kind, stat, errmsg)
+    type(ferry_plan), intent(out) :: plan
+    integer, intent(in) :: n(:), miller(:, :), kind
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call pw_plan_create(plan, n, miller, kind, stat, errmsg)
   end subroutine
 
   ! `desc` points into `indices`.

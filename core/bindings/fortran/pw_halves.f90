@@ -8,13 +8,14 @@ module ferry_mod_pw_halves
   use ferry_mod_status
   implicit none
   private
-  public :: ferry_plane_plan_create, ferry_stick_plan_create
+  public :: plane_plan_create, stick_plan_create, ferry_plane_plan_create, ferry_stick_plan_create
 
   type, bind(c) :: plane_desc
     integer(c_size_t) :: struct_size
     integer(c_int64_t) :: n(2), stick_count
     type(c_ptr) :: sticks
     integer(c_int32_t) :: kind, flags = 0
+    integer(c_int64_t) :: padded_n(2) = 0
   end type
 
   type, bind(c) :: stick_desc
@@ -45,11 +46,12 @@ module ferry_mod_pw_halves
 
 contains
 
-  subroutine ferry_plane_plan_create(plan, n, sticks, kind, stat, errmsg)
+  subroutine plane_plan_create(plan, n, sticks, kind, stat, errmsg, flags, padded_n)
     type(ferry_plan), intent(out) :: plan
     integer, intent(in) :: n(:), sticks(:, :), kind
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: flags, padded_n(:)
     character(*), parameter :: caller = 'ferry_plane_plan_create'
     type(plane_desc), target :: desc
     integer(c_int32_t), allocatable, target :: pairs(:, :)
@@ -58,21 +60,33 @@ contains
     status = FERRY_SUCCESS
     call copy_lengths(caller, 'n', n, 2, desc%n, status)
     call copy_indices(caller, 'sticks', sticks, 2, pairs, status)
+    call copy_padding(caller, padded_n, desc%padded_n, status)
     desc%struct_size = c_sizeof(desc)
     desc%stick_count = size(sticks, 2, c_int64_t)
     desc%sticks = address_of(pairs)
     desc%kind = int(kind, c_int32_t)
+    desc%flags = c_flags(flags)
     if (status == FERRY_SUCCESS) status = note_origin(c_plane_create(c_loc(desc), p%handle))
     if (status == FERRY_SUCCESS) then
-      p%space = packed_field('planes', kind /= FERRY_PW_COMPLEX, desc%n)
+      p%space = grid_field('planes', kind /= FERRY_PW_COMPLEX, desc%n, desc%padded_n)
       p%frequency = packed_field('sticks', .false., [desc%stick_count])
       p%batches = consecutive_batches
       p%has_scale = .false.
       p%launch => launch_planes
       p%destroy => c_plane_destroy
+      call set_precision(p, flags)
       call adopt(plan, p)
     end if
     call finish(status, stat, errmsg)
+  end subroutine
+
+  ! For programs compiled against release 0.1.0.
+  subroutine ferry_plane_plan_create(plan, n, sticks, kind, stat, errmsg)
+    type(ferry_plan), intent(out) :: plan
+    integer, intent(in) :: n(:), sticks(:, :), kind
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call plane_plan_create(plan, n, sticks, kind, stat, errmsg)
   end subroutine
 
   integer(c_int32_t) function launch_planes(handle, w) result(status)
@@ -85,11 +99,12 @@ contains
     end if
   end function
 
-  subroutine ferry_stick_plan_create(plan, n, sticks, miller, kind, stat, errmsg)
+  subroutine stick_plan_create(plan, n, sticks, miller, kind, stat, errmsg, flags)
     type(ferry_plan), intent(out) :: plan
     integer, intent(in) :: n(:), sticks(:, :), miller(:, :), kind
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: flags
     character(*), parameter :: caller = 'ferry_stick_plan_create'
     type(stick_desc), target :: desc
     integer(c_int32_t), allocatable, target :: pairs(:, :), triplets(:, :)
@@ -105,15 +120,26 @@ contains
     desc%count = size(miller, 2, c_int64_t)
     desc%miller = address_of(triplets)
     desc%kind = int(kind, c_int32_t)
+    desc%flags = c_flags(flags)
     if (status == FERRY_SUCCESS) status = note_origin(c_stick_create(c_loc(desc), p%handle))
     if (status == FERRY_SUCCESS) then
       p%space = packed_field('sticks', .false., [desc%stick_count, desc%n(3)])
       p%frequency = list_field('coefficients', desc%count)
       p%launch => launch_sticks
       p%destroy => c_stick_destroy
+      call set_precision(p, flags)
       call adopt(plan, p)
     end if
     call finish(status, stat, errmsg)
+  end subroutine
+
+  ! For programs compiled against release 0.1.0.
+  subroutine ferry_stick_plan_create(plan, n, sticks, miller, kind, stat, errmsg)
+    type(ferry_plan), intent(out) :: plan
+    integer, intent(in) :: n(:), sticks(:, :), miller(:, :), kind
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    call stick_plan_create(plan, n, sticks, miller, kind, stat, errmsg)
   end subroutine
 
   integer(c_int32_t) function launch_sticks(handle, w) result(status)

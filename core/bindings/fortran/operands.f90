@@ -1,0 +1,53 @@
+! What the operators and ferry_pointwise share: the check of an array that all fields use.
+module ferry_mod_operands
+  use, intrinsic :: iso_c_binding
+  use ferry_mod_array
+  use ferry_mod_field
+  use ferry_mod_status
+  implicit none
+  private
+  public :: named, check_shared, value_or
+
+contains
+
+  ! The same shape under another name, and with `is_real` of another type.
+  pure type(field) function named(f, name, is_real)
+    type(field), intent(in) :: f
+    character(*), intent(in) :: name
+    logical, intent(in), optional :: is_real
+    named = f
+    named%name = name
+    if (present(is_real)) named%is_real = is_real
+  end function
+
+  ! A spinor's four grids must follow each other with no gap, so that array may not be longer.
+  subroutine check_shared(caller, f, a, is_spinor, status)
+    character(*), intent(in) :: caller
+    type(field), intent(in) :: f
+    type(array), intent(in) :: a
+    logical, intent(in) :: is_spinor
+    integer(c_int32_t), intent(inout) :: status
+    type(field) :: whole
+    integer(c_int64_t) :: ignored
+    whole = f
+    if (is_spinor) then
+      whole%rank = f%rank + 1
+      whole%extent(whole%rank) = 4
+      whole%elements = 4*f%elements
+    end if
+    call check_array(caller, whole, a, .false., ignored, status)
+    if (status /= FERRY_SUCCESS .or. .not. is_spinor .or. f%elements == 0) return
+    if (product(a%extent) == whole%elements) return
+    status = refusal(caller//': '//trim(f%name)//' has '//trim(text(product(a%extent)))// &
+                     ' elements. A spinor needs exactly '//trim(text(whole%elements))// &
+                     ': four grids with no gap between them.')
+  end subroutine
+
+  pure real(c_double) function value_or(given, otherwise)
+    real(c_double), intent(in), optional :: given
+    integer, intent(in) :: otherwise
+    value_or = otherwise
+    if (present(given)) value_or = given
+  end function
+
+end module
