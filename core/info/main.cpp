@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <cstdio>
+#include <cstdlib>
 #include <ferry/ferry.hpp>
 #include <span>
 
@@ -51,8 +52,10 @@ bool add_backend(Facts &facts, bool tests_itself) {
   try {
     add(facts, "ferry", "", "backend", ferry::backend_name());
     if (tests_itself) {
+      const Errors errors = self_test();
       add(facts, "ferry", "", "self_test",
-          fmt::format("passed, with errors up to {:.1e}", self_test()));
+          fmt::format("passed, with errors up to {:.1e}, and {:.1e} in single precision",
+                      errors.in_double, errors.in_single));
     } else {
       add_devices(facts);
     }
@@ -78,6 +81,8 @@ int run(std::span<char *> words) {
     }
     (word == "--json" ? json : tests_itself) = true;
   }
+  // The self-test's ranges would replace the trace that a job has left.
+  if (tests_itself) unsetenv("FERRY_TRACE");
   Facts facts{{"ferry", {}}};
   if (!tests_itself) facts.insert(facts.end(), {{"devices", {}}, {"plugins", {}}});
   const bool works = add_backend(facts, tests_itself);

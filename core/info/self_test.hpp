@@ -3,7 +3,13 @@
 
 namespace ferry::info {
 
-// Returns the largest relative error. Throws if a call fails or a result is wrong.
-double self_test();
+// The largest relative error in each precision.
+struct Errors {
+  double in_double;
+  double in_single;
+};
+
+// Throws if a call fails or a result is wrong.
+Errors self_test();
 
 }  // namespace ferry::info
