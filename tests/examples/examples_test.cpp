@@ -4,6 +4,7 @@
 
 #include "support/catch.hpp"
 #include "support/process.hpp"
+#include "support/skip.hpp"
 
 using namespace ferry::test;
 
@@ -38,12 +39,14 @@ TEST_CASE("madelung gives rock salt's constant", "[examples]") {
   CHECK(std::abs(constant - 1.747564594633) < 1e-10);
 }
 
-TEST_CASE("kinetic gives the oscillator's energies", "[examples]") {
-  if (!exists(built("examples/kinetic"))) return;
+TEST_CASE("kinetic gives the oscillator's energies", "[.fortran]") {
+  if (!exists(built("examples/kinetic"))) skip_test("Fortran is not part of this build");
   const Outcome outcome = run({built("examples/kinetic")});
   for (const int band : {1, 2, 3}) {
     const double energy = number_after(outcome, "band " + std::to_string(band) + ": ");
     CHECK(std::abs(energy - (0.25 + (0.5 * band))) < 1e-9);
+    const double total = number_after(outcome, "state " + std::to_string(band) + ": ");
+    CHECK(std::abs(total - (0.5 + band)) < 1e-9);
   }
 }
 
