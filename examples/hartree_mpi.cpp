@@ -25,10 +25,17 @@ void print_each(const std::string &line, int rank, int ranks) {
 double own_energy(const Cube &cube, const Coulomb &coulomb, int rank) {
   const auto &n = coulomb.n();
   const std::vector<ferry::Miller> all = coulomb.whole_box();
-  const ferry_pw_desc whole{sizeof whole,  {n[0], n[1], n[2]}, std::ssize(all),
-                            all[0].data(), FERRY_PW_REAL,      0};
-  ferry_mpi_desc share{sizeof share, {n[0], n[1], n[2]}, 0, 0,     0,
-                       nullptr,      FERRY_PW_REAL,      0, {0, 0}};
+  const ferry_pw_desc whole{.struct_size = sizeof whole,
+                            .n = {n[0], n[1], n[2]},
+                            .count = std::ssize(all),
+                            .miller = all[0].data(),
+                            .kind = FERRY_PW_REAL,
+                            .flags = 0,
+                            .padded_n = {}};
+  ferry_mpi_desc share{};
+  share.struct_size = sizeof share;
+  std::ranges::copy(n, share.n);
+  share.kind = FERRY_PW_REAL;
   std::vector<int32_t> owners(all.size());
   ferry::check(ferry_mpi_share(&whole, 1, MPI_COMM_WORLD, &share.first_plane, &share.plane_count,
                                owners.data()));

@@ -30,11 +30,15 @@ contains
   end subroutine
 
   ! Pass arrays of any type and rank as [complex(dp) :: array].
-  subroutine check_close(got, expected, what)
+  subroutine check_close(got, expected, what, tolerance)
     complex(dp), intent(in) :: got(:), expected(:)
     character(*), intent(in) :: what
+    real(dp), intent(in), optional :: tolerance
+    real(dp) :: most
+    most = 2e-15_dp
+    if (present(tolerance)) most = tolerance
     call check(size(got) == size(expected) .and. size(got) > 0, what//': size')
-    call check(norm2(abs(got - expected)) <= 2e-15_dp*norm2(abs(expected)), what)
+    call check(norm2(abs(got - expected)) <= most*norm2(abs(expected)), what)
   end subroutine
 
   subroutine check_same(got, expected, what)

@@ -2,13 +2,17 @@
 program ferry_test
   use, intrinsic :: iso_c_binding
   use checks
+  use double_test, only: test_double => test_operators
   use ferry
   use fft_test
   use map_test
   use memory_test
   use pw_test
   use refusals_test
+  use released_test
   use runtime_test
+  use shapes_test
+  use single_test, only: test_single => test_operators
   implicit none
   character(20) :: ending
   type(ferry_plan) :: plan
@@ -21,6 +25,10 @@ program ferry_test
     call test_fft()
     call test_maps()
     call test_refusals()
+    call test_shapes()
+    call test_double()
+    call test_single()
+    call test_released()
     call conclude()
   case ('init')
     call ferry_init(errmsg=errmsg)

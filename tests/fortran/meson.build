@@ -11,8 +11,9 @@ flavours = {
 }
 programs = {
   'ferry-fortran': [
-    'fft_test.f90', 'map_test.f90', 'memory_test.f90', 'pw_test.f90', 'refusals_test.f90',
-    'runtime_test.f90', 'ferry_test.f90',
+    'fft_test.f90', 'map_test.f90', 'memory_test.f90', 'operators_test.f90', 'pw_test.f90',
+    'refusals_test.f90', 'released_test.f90', 'runtime_test.f90', 'shapes_test.f90',
+    'ferry_test.f90',
   ],
   'ferry-offload-api': ['offload_test.f90'],
 }
@@ -51,7 +52,7 @@ test(
 test('fortran tests call every procedure', find_program('calls'), args: [fortran_tests['ferry-fortran'], fortran_tests['ferry-offload-api']], suite: 'fortran')
 
 headers = []
-foreach topic : ['device', 'fft', 'map', 'memory', 'mirror', 'partial', 'pool', 'pw', 'pw_halves', 'range', 'runtime', 'status', 'stream']
+foreach topic : ['device', 'fft', 'map', 'memory', 'mirror', 'operators', 'options', 'partial', 'pointwise', 'pool', 'pw', 'pw_halves', 'range', 'runtime', 'status', 'stream']
   headers += files('../../include/ferry' / topic + '.h')
 endforeach
 test('fortran binds all of C', find_program('bindings'), args: [fortran_libraries['ferry-fortran'], headers], suite: 'fortran')

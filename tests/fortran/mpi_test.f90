@@ -29,6 +29,7 @@ program mpi_test
   mine = pack([(g, g=1, 17)], owners == rank)
   call ferry_mpi_plan_create(plan, n, first, planes, whole(:, mine), FERRY_PW_REAL_HALF, comm)
   call test_transforms()
+  call test_operators()
   call test_refusals()
   call test_statistics()
   call stop_mpi()
@@ -54,6 +55,54 @@ contains
     back = reshape(0.5_dp*placed(expected(:, 2), n, whole, .true.), n)
     call check_close([complex(dp) :: slabs(:, :, :, 1)], &
                      [complex(dp) :: real(back(:, :, first:first + planes - 1))], 'backward')
+  end subroutine
+
+  ! In single precision, on padded planes. Rank 2 runs on the host, and rank 0 has no padding.
+  subroutine test_operators()
+    type(ferry_plan) :: p, padded, serial
+    real(c_float) :: v(5 + rank, 6 + rank, planes), rho(5 + rank, 6 + rank, planes), k(17)
+    complex(c_float_complex) :: lists(20, 1)
+    complex(dp) :: c(17), list(17), psi(5, 6, 8), expected(5, 6, 8)
+    real(dp) :: grid(5, 6, 8), wide(6, 7, planes)
+    integer :: last
+    last = first + planes - 1
+    call ferry_mpi_plan_create(p, n, first, planes, whole(:, mine), FERRY_PW_REAL_HALF, comm, &
+                               flags=FERRY_SINGLE + merge(FERRY_ON_HOST, 0, rank == 2), &
+                               padded_n=n(:2) + rank)
+    c = noise(17)
+    grid = reshape(real(noise(size(grid))), n)
+    psi = real(reshape(placed(c, n, whole, .true.), n))
+    v = 0
+    v(:5, :6, :) = real(grid(:, :, first:last), c_float)
+    lists(:size(mine), 1) = cmplx(c(mine), kind=c_float)
+    rho = 0
+    call ferry_add_density(p, lists, rho, weights=[2.0_dp])
+    call check_close([complex(dp) :: rho(:5, :6, :)], [2*psi(:, :, first:last)**2], 'a density', &
+                     2e-6_dp)
+    call ferry_apply(p, lists, lists, v, output_plan=p)
+    list = picked([grid*psi], n, whole)
+    call check_close([complex(dp) :: lists(:size(mine), 1)], list(mine), 'V psi', 2e-6_dp)
+    k = real(rank + 1, c_float)
+    call ferry_convolve(p, v, rho, k)
+    list = picked([complex(dp) :: grid], n, whole)
+    expected = reshape(placed((owners + 1)*list, n, whole, .true.), n)
+    call check_close([complex(dp) :: rho(:5, :6, :)], [expected(:, :, first:last)], &
+                     'a convolution', &
+                     2e-6_dp)
+
+    call ferry_pw_plan_create(serial, n, whole, FERRY_PW_REAL_HALF, flags=FERRY_SINGLE)
+    if (rank == 1) call ferry_apply(p, lists, lists, v, output_plan=serial, stat=stat, &
+        errmsg=errmsg)
+    if (rank /= 1) call ferry_apply(p, lists, lists, v, stat=stat, errmsg=errmsg)
+    call check_refused('rank 1: ferry_apply: only one of the plan and output_plan is distributed')
+    call ferry_destroy(serial)
+    call ferry_destroy(p)
+
+    call ferry_mpi_plan_create(padded, n, first, planes, whole(:, mine), FERRY_PW_REAL_HALF, comm, &
+                               padded_n=[6, 7])
+    call ferry_backward(padded, c(mine), wide)
+    call check_close([complex(dp) :: wide(:5, :6, :)], [psi(:, :, first:last)], 'padded planes')
+    call ferry_destroy(padded)
   end subroutine
 
   ! What the module refuses on one rank reaches the others.

@@ -61,7 +61,7 @@ contains
 
   subroutine plane_wave_arrays()
     type(ferry_plan) :: p
-    real(dp) :: grids(5, 6, 7, 2), turned(7, 6, 5), halo(6, 6, 7), flat(211)
+    real(dp) :: grids(5, 6, 7, 2), turned(7, 6, 5), halo(6, 6, 7), flat(209)
     complex(dp) :: evc(34, 2), box(5, 6, 7)
     grids = 1
     turned = 1
@@ -73,23 +73,24 @@ contains
     call ferry_forward(p, turned, evc(:, 1), stat=stat, errmsg=errmsg)
     call check_refused('grid has the shape (7, 6, 5). This plan needs the shape (5, 6, 7).')
     call ferry_forward(p, flat, evc(:, 1), stat=stat, errmsg=errmsg)
-    call check_refused('grid has the shape (211)')
+    call check_refused('grid has the shape (209)')
     call ferry_forward(p, halo(:5, :, :), evc(:, 1), stat=stat, errmsg=errmsg)
     call check_refused('ferry_forward: grid is not contiguous')
     call ferry_forward(p, box, evc(:, 1), stat=stat, errmsg=errmsg)
     call check_refused('grid is complex. This plan needs a real array.')
     call ferry_forward(p, grids, evc(:16, :), stat=stat, errmsg=errmsg)
-    call check_refused('coefficients has the shape (16, 2). This plan needs at least 17 elements')
+    call check_refused('coefficients has the shape (16, 2), which holds 16 elements. This plan '// &
+                       'needs at least 17, for each index of the last dimension.')
     call ferry_forward(p, grids, evc(::2, :), stat=stat, errmsg=errmsg)
     call check_refused('coefficients is not contiguous')
     call ferry_forward(p, grids, evc(:, 2:1:-1), stat=stat, errmsg=errmsg)
     call check_refused('coefficients steps by -544 bytes')
     call ferry_forward(p, grids(:, :, :, 1), evc, stat=stat, errmsg=errmsg)
-    call check_refused('for each index of the last dimension')
+    call check_refused('needs at least 420, for 2 fields')
     call ferry_forward(p, grids(:, :, :, 1), box, stat=stat, errmsg=errmsg)
     call check_refused('in one dimension')
     call ferry_backward(p, evc(:, :1), grids, stat=stat, errmsg=errmsg)
-    call check_refused('the last dimension of grid is 2, and that of coefficients is 1')
+    call check_refused('grid has a last dimension of 2, but the batch has 1 fields')
     call ferry_destroy(p)
     call ferry_forward(p, grids, evc, stat=stat, errmsg=errmsg)
     call check_refused('ferry_forward: the plan does not exist')
@@ -108,7 +109,7 @@ contains
     y = untouched
     call ferry_fft_plan_create(p, [6, 4], FERRY_FFT_COMPLEX)
     call ferry_forward(p, signal, y, stat=stat, errmsg=errmsg)
-    call check_refused('signal is real. This plan needs a complex array.')
+    call check_refused('holds 12 complex elements, as pairs of reals. This plan needs at least 24.')
     call ferry_forward(p, x, y, 0.5_dp, stat=stat, errmsg=errmsg)
     call check_refused('has no scale')
     call ferry_destroy(p)

@@ -12,18 +12,6 @@ namespace {
 
 constexpr Dims grid{8, 9, 10};
 
-int last() {
-  return world().size - 1;
-}
-
-bool is_culprit() {
-  return world().rank == last();
-}
-
-std::string culprit() {
-  return fmt::format("rank {}", last());
-}
-
 Problem sound_problem(int32_t kind = FERRY_PW_COMPLEX) {
   const GList list = sphere(grid, 0.4, 0);
   return Problem::proposed(grid, kind == FERRY_PW_REAL_HALF ? positive_half(list) : list, kind);
@@ -37,6 +25,12 @@ ferry_status create_spoilt(Problem p, const Spoil &spoil) {
   const ferry_status status = ferry_mpi_plan_create(&desc, MPI_COMM_WORLD, &plan);
   CHECK(plan == nullptr);
   return status;
+}
+
+ferry_status share(Problem &p, double weight) {
+  const ferry_pw_desc desc = p.whole_desc();
+  return ferry_mpi_share(&desc, weight, MPI_COMM_WORLD, &p.first_plane, &p.plane_count,
+                         p.owners.data());
 }
 
 // A plan with its arrays, which must still work when the test is over.
@@ -72,6 +66,9 @@ TEST_CASE("a bad share is refused on every rank", "[mpi]") {
   require_refused(create_spoilt(p, [](Problem &) { setenv("FERRY_MPI_GPU_AWARE", "maybe", 1); }),
                   {culprit(), "FERRY_MPI_GPU_AWARE=\"maybe\""});
   unsetenv("FERRY_MPI_GPU_AWARE");
+  require_refused(create_spoilt(p, [](Problem &q) { q.flags = 64; }), {culprit(), "flags is 64"});
+  require_refused(create_spoilt(p, [](Problem &q) { q.padded_n = {8, 7}; }),
+                  {culprit(), "padded_n[1] is 7"});
   const ferry_mpi_desc desc = p.desc();
   ferry_mpi_plan *plan = nullptr;
   require_refused(ferry_mpi_plan_create(is_culprit() ? nullptr : &desc, MPI_COMM_WORLD, &plan),
@@ -87,8 +84,10 @@ TEST_CASE("ranks that contradict each other are named", "[mpi][several]") {
                   {culprit() + ": n[1] is 12, but 9 on rank 0"});
   require_refused(create_spoilt(p, [](Problem &q) { q.kind = FERRY_PW_REAL; }),
                   {culprit() + ": kind is 0"});
+  require_refused(create_spoilt(p, [](Problem &q) { q.flags = FERRY_SINGLE; }),
+                  {culprit() + ": the flag FERRY_SINGLE is 1, but 0"});
   require_refused(create_spoilt(p, [](Problem &q) { --q.first_plane, ++q.plane_count; }),
-                  {culprit() + " claims plane", fmt::format("rank {} has too", last() - 1)});
+                  {culprit() + " claims plane", fmt::format("rank {} has too", world().size - 2)});
   require_refused(create_spoilt(p, [](Problem &q) { ++q.first_plane, --q.plane_count; }),
                   {"no rank has plane", culprit() + " starts at"});
   for (const int32_t kind : {FERRY_PW_COMPLEX, FERRY_PW_REAL, FERRY_PW_REAL_HALF}) {
@@ -126,7 +125,7 @@ TEST_CASE("bad arguments on one rank change nothing on any", "[mpi]") {
   const int64_t packed = job.p.slab_points();
   require_refused(forward(-1, job.slab.data(), packed), {culprit(), "count is -1"});
   require_refused(forward(2, nullptr, packed), {culprit(), "planes is null"});
-  require_refused(forward(2, job.slab.data(), 3), {culprit(), "distance between planes is 3"});
+  require_refused(forward(2, job.slab.data(), 3), {culprit(), "fields of planes is 3"});
   require_refused(forward(INT64_MAX, job.slab.data(), packed), {culprit(), "count"});
   require_refused(forward(2, job.list.data(), packed), {culprit(), "overlap"});
   CHECK(std::ranges::count(job.list, Complex(7)) == std::ssize(job.list));
@@ -163,19 +162,17 @@ TEST_CASE("a full device fails every rank", "[mpi][last-on-sim]") {
   job.check_still_works();
 }
 
-TEST_CASE("bad weights and differing lists are refused", "[mpi]") {
+TEST_CASE("bad weights are refused", "[mpi]") {
   Problem p = sound_problem();
-  const auto share = [&](double weight) {
-    const ferry_pw_desc desc = p.whole_desc();
-    return ferry_mpi_share(&desc, weight, MPI_COMM_WORLD, &p.first_plane, &p.plane_count,
-                           p.owners.data());
-  };
-  require_refused(share(is_culprit() ? -1 : 1), {culprit(), "weight is -1"});
-  require_refused(share(is_culprit() ? std::nan("") : 1), {culprit(), "weight is nan"});
-  require_refused(share(0), {"every weight is 0"});
-  if (world().size == 1) return;
+  require_refused(share(p, is_culprit() ? -1 : 1), {culprit(), "weight is -1"});
+  require_refused(share(p, is_culprit() ? std::nan("") : 1), {culprit(), "weight is nan"});
+  require_refused(share(p, 0), {"every weight is 0"});
+}
+
+TEST_CASE("lists that differ between ranks are refused", "[mpi][several]") {
+  Problem p = sound_problem();
   if (is_culprit()) std::swap(p.whole[1], p.whole[2]);
-  require_refused(share(1), {culprit(), "checksum of miller"});
+  require_refused(share(p, 1), {culprit(), "checksum of miller"});
 }
 
 TEST_CASE("a call before MPI_Init is refused", "[.uninitialised]") {

@@ -34,7 +34,11 @@ mpi_settings = {
 
 mpi_tests = executable(
   'mpi',
-  ['../support/array.cpp', 'cost_test.cpp', 'failures_test.cpp', 'results_test.cpp', 'watch.cpp', 'world.cpp', mpi_sharing],
+  [
+    '../support/array.cpp', 'cost_test.cpp', 'failures_test.cpp', 'gpu_aware_test.cpp',
+    'operator_failures_test.cpp', 'operators_test.cpp', 'results_test.cpp', 'watch.cpp', 'world.cpp',
+    mpi_gpu_aware, mpi_sharing,
+  ],
   include_directories: core_include,
   dependencies: [ferry_mpi_dep, oracles_dep, catch_dep, fmt_dep, dl_dep],
   override_options: quick_build,
@@ -55,6 +59,7 @@ foreach job : jobs
   test('mpi on @0@ host and @1@ sim ranks'.format(job[0], job[1]), mpiexec, args: groups, kwargs: mpi_settings)
 endforeach
 
+test('mpi asks each library about GPU memory', mpi_tests, args: '[aware]', suite: 'mpi', kwargs: test_settings)
 test('mpi not started, and the cost model', mpi_tests, args: '[uninitialised],[model]', suite: 'mpi', kwargs: test_settings)
 test(
   'mpi with a large message',

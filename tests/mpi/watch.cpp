@@ -13,6 +13,10 @@ namespace {
 
 bool takes_failure(const char *name) {
   if (watch.failing != name) return false;
+  if (watch.calls_before_failure > 0) {
+    --watch.calls_before_failure;
+    return false;
+  }
   watch.failing.clear();
   return true;
 }
@@ -38,21 +42,24 @@ int MPI_Alltoallv(const void *from, const int *from_counts, const int *from_offs
                   MPI_Datatype to_type, MPI_Comm comm) {
   int ranks = 0;
   MPI_Comm_size(comm, &ranks);
+  int value_bytes = 0;
+  MPI_Type_size(from_type, &value_bytes);
+  const int64_t bytes = value_bytes;
   const bool stages = is_on_device(from) && is_on_device(to);
   ++watch.exchanges;
   watch.device_exchanges += stages ? 1 : 0;
   size_t span = 1;
   for (int peer = 0; peer < ranks; ++peer) {
-    watch.bytes_sent += int64_t{16} * from_counts[peer];
+    watch.bytes_sent += bytes * from_counts[peer];
     if (stages)
       span = std::max<size_t>({span, size_t{1} + from_offsets[peer] + from_counts[peer],
                                size_t{1} + to_offsets[peer] + to_counts[peer]});
   }
   const auto copy = [&](void *sink, const void *source, const int *counts, const int *offsets) {
     for (int peer = 0; stages && peer < ranks; ++peer) {
-      ferry::check(ferry_memcpy(static_cast<ferry::Complex *>(sink) + offsets[peer],
-                                static_cast<const ferry::Complex *>(source) + offsets[peer],
-                                size_t{16} * counts[peer], nullptr));
+      ferry::check(ferry_memcpy(static_cast<char *>(sink) + (bytes * offsets[peer]),
+                                static_cast<const char *>(source) + (bytes * offsets[peer]),
+                                bytes * counts[peer], nullptr));
     }
   };
   std::vector<ferry::Complex> sent(span);
@@ -91,7 +98,20 @@ ferry_status ferry_stick_plan_create(const ferry_stick_desc *desc, ferry_stick_p
 
 ferry_status ferry_plane_forward(ferry_plane_plan *plan, int64_t count, const void *planes,
                                  void *sticks, ferry_stream *stream) {
+  watch.host_grids += is_on_device(planes) ? 0 : 1;
   return pass_on(__func__, FERRY_FAILURE, plan, count, planes, sticks, stream);
+}
+
+ferry_status ferry_plane_backward(ferry_plane_plan *plan, int64_t count, const void *sticks,
+                                  void *planes, ferry_stream *stream) {
+  watch.host_grids += is_on_device(planes) ? 0 : 1;
+  return pass_on(__func__, FERRY_FAILURE, plan, count, sticks, planes, stream);
+}
+
+ferry_status ferry_pointwise(const ferry_pointwise_args *args, double scale, ferry_stream *stream) {
+  const std::array<const void *, 3> arrays{args->input, args->output, args->factor};
+  watch.uses_of_watched += std::ranges::count(arrays, watch.watched);
+  return pass_on(__func__, FERRY_OUT_OF_MEMORY, args, scale, stream);
 }
 
 ferry_status ferry_stick_forward(ferry_stick_plan *plan, const void *sticks, void *coefficients,

@@ -14,7 +14,11 @@ struct Watch {
   int64_t bytes_allocated = 0;
   int64_t duplicates = 0;
   int64_t frees = 0;
-  std::string failing;  // the next call of this name fails
+  int64_t host_grids = 0;  // that the plane plan was given
+  const void *watched = nullptr;
+  int64_t uses_of_watched = 0;  // by ferry_pointwise
+  std::string failing{};        // a call of this name fails
+  int64_t calls_before_failure = 0;
 };
 
 inline Watch watch;

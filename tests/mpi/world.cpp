@@ -28,15 +28,6 @@ Values serial_result(const Problem &p, bool forward, const Values &input, double
   return to.read();
 }
 
-// Over all ranks, so that one with a few values is not judged by chance.
-double rms_difference(const Values &got, const Values &expected) {
-  const auto count = static_cast<double>(got.size());
-  const double own = got.empty() ? 0 : rms_error(got, expected);
-  std::array<double, 2> sums{own * own * count, count};
-  PMPI_Allreduce(MPI_IN_PLACE, sums.data(), 2, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
-  return std::sqrt(sums[0] / std::max(sums[1], 1.0));
-}
-
 void append(Values &values, const Values &more) {
   values.insert(values.end(), more.begin(), more.end());
 }
@@ -133,8 +124,8 @@ ferry_mpi_desc Problem::desc() const {
           .count = std::ssize(mine),
           .miller = detail::flatten<3>(mine),
           .kind = kind,
-          .flags = 0,
-          .padded_n = {}};
+          .flags = flags,
+          .padded_n = {padded_n[0], padded_n[1]}};
 }
 
 MpiPlan Problem::plan(MPI_Comm comm) const {
@@ -155,6 +146,14 @@ Values Problem::list_of(const Values &coefficients) const {
     if (owners[g] == world().rank) own.push_back(coefficients[g]);
   }
   return own;
+}
+
+double rms_difference(const Values &got, const Values &expected) {
+  const auto count = static_cast<double>(got.size());
+  const double own = got.empty() ? 0 : rms_error(got, expected);
+  std::array<double, 2> sums{own * own * count, count};
+  PMPI_Allreduce(MPI_IN_PLACE, sums.data(), 2, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+  return std::sqrt(sums[0] / std::max(sums[1], 1.0));
 }
 
 void check_transforms(const Problem &p, ferry_mpi_plan *plan, uint64_t seed, int64_t count) {

@@ -20,6 +20,14 @@ struct World {
 // Starts MPI on first use.
 const World &world();
 
+// In a test of a failure, the last rank is at fault.
+inline bool is_culprit() {
+  return world().rank == world().size - 1;
+}
+inline std::string culprit() {
+  return "rank " + std::to_string(world().size - 1);
+}
+
 struct DestroyPlan {
   void operator()(ferry_mpi_plan *plan) const { ferry_mpi_plan_destroy(plan); }
 };
@@ -38,6 +46,13 @@ struct Problem {
 
   [[nodiscard]] bool real() const { return kind != FERRY_PW_COMPLEX; }
   [[nodiscard]] int64_t slab_points() const { return n[0] * n[1] * plane_count; }
+  [[nodiscard]] bool single() const { return (flags & FERRY_SINGLE) != 0; }
+
+  // With the padding.
+  [[nodiscard]] Padding extents() const {
+    return {std::max(n[0], padded_n[0]), std::max(n[1], padded_n[1])};
+  }
+  [[nodiscard]] int64_t slab_size() const { return extents()[0] * extents()[1] * plane_count; }
 
   // This rank's part of a whole grid, and of a whole list of coefficients.
   [[nodiscard]] Values slab_of(const Values &grid) const;
@@ -50,7 +65,12 @@ struct Problem {
   int64_t first_plane = 0;
   int64_t plane_count = 0;
   GList mine{};
+  int32_t flags = 0;
+  Padding padded_n{};
 };
+
+// Over all ranks, so that one with a few values is not judged by chance.
+double rms_difference(const Values &got, const Values &expected);
 
 // Both directions, against the serial plan and against the definition. The seed picks the kinds of
 // memory, the distances and the stream.

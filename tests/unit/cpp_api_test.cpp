@@ -71,3 +71,113 @@ TEST_CASE("C++ objects move, and compute what the C calls do", "[cpp]") {
   sticks.backward(list, spectrum);
   CHECK(spectrum == std::vector<Complex>(3, -2));
 }
+
+TEST_CASE("C++ operators check the type and length of every array", "[cpp]") {
+  const std::vector<ferry::Miller> miller{{0, 0, 0}, {1, 0, 0}};
+  const ferry::PwPlan plan({4, 3, 2}, miller, FERRY_PW_COMPLEX);
+  const ferry::PwPlan wider({4, 3, 2}, std::vector<ferry::Miller>{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}},
+                            FERRY_PW_COMPLEX);
+  std::vector<Complex> psi(4);
+  std::vector<Complex> grid(24);
+  std::vector<double> v(24);
+  const std::vector<double> one(1);
+  const std::vector<float> floats(24);
+  const auto apply = [&](const ferry::ApplyArgs &args, std::initializer_list<std::string> words) {
+    require_throws([&] { plan.apply(args); }, words);
+  };
+  apply({.count = 3, .input = psi, .output = grid, .potential = v}, {"input has 4", "3 x 2"});
+  apply({.count = 2, .input = psi, .output = psi, .output_distance = 3, .potential = v},
+        {"output has 4", "distance of 3"});
+  apply({.input = psi, .output = psi, .potential = floats}, {"potential", "float", "takes double"});
+  apply({.input = psi, .output = psi, .potential = v, .diagonal = one}, {"diagonal has 1"});
+  apply({.count = 2, .input = psi, .output = psi, .potential = v, .spinor = true},
+        {"potential has 24", "96"});
+  apply({.count = 2, .input = grid, .output = psi, .potential = v, .output_plan = &wider},
+        {"output has 4", "2 x 3"});
+  require_throws(
+      [&] { plan.add_density({.count = 2, .input = psi, .weights = one, .density = v}); },
+      {"weights has 1"});
+  require_throws([&] { plan.add_density({.input = psi, .density = grid}); },
+                 {"density has the wrong type"});
+  require_throws([&] { plan.convolve({.input = grid, .output = grid, .kernel = one}); },
+                 {"kernel has 1"});
+  require_throws(
+      [&] { plan.convolve({.input = grid, .output = grid, .kernel = psi, .partner = v}); },
+      {"partner has the wrong type"});
+}
+
+TEST_CASE("C++ plans in single precision take floats, and only floats", "[cpp]") {
+  using Single = std::complex<float>;
+  constexpr int32_t flags = FERRY_SINGLE | FERRY_ON_HOST;
+  const std::vector<ferry::Miller> origin{{0, 0, 0}};
+  const std::vector<ferry::Stick> stick{{0, 0}};
+  const std::vector<float> signal{1, 2, 3, 4};
+  std::vector<Single> spectrum(4);
+  std::vector<Single> list(1);
+  const auto take = [&] { return std::exchange(list[0], 0); };
+  ferry::FftPlan({4}, FERRY_FFT_REAL, flags).forward(signal, spectrum);
+  CHECK(spectrum == std::vector<Single>{{10, 0}, {-2, 2}, {-2, 0}, 0});
+  ferry::PartialPlan(1, {4}, FERRY_FFT_REAL, nullptr, flags).forward(signal, spectrum);
+  CHECK(spectrum == std::vector<Single>{{10, 0}, {-2, 2}, {-2, 0}, {-2, -2}});
+  ferry::Map(4, std::vector<int64_t>{1}, {}, FERRY_MAP_SINGLE).gather(spectrum, list);
+  CHECK(take() == Single(-2, 2));
+  ferry::StickPlan({1, 1, 4}, stick, origin, FERRY_PW_COMPLEX, flags).forward(spectrum, list);
+  CHECK(take() == Single(4));
+  ferry::PlanePlan({1, 2}, stick, FERRY_PW_REAL, flags, {2, 0}).forward(1, signal, list);
+  CHECK(take() == Single(1 + 3));
+  const ferry::PwPlan padded({1, 1, 2}, origin, FERRY_PW_REAL, flags, {0, 2});
+  padded.forward(signal, list);
+  CHECK(take() == Single(1 + 3));
+
+  require_throws([&] { padded.forward(std::span(signal).first(2), list); },
+                 {"grid has 2", "1 x 4"});
+  require_throws([&] { padded.forward(std::vector<double>(4), list); }, {"takes float"});
+  require_throws([&] { ferry::Map(4, std::vector<int64_t>{1}).gather(spectrum, list); },
+                 {"takes std::complex<double>"});
+}
+
+// On two points, with both G, the transforms are a sum and a difference.
+TEST_CASE("C++ operators pass on each of their arguments", "[cpp]") {
+  using Reals = std::vector<double>;
+  using Values = std::vector<Complex>;
+  const ferry::PwPlan plan({2, 1, 1}, std::vector<ferry::Miller>{{0, 0, 0}, {1, 0, 0}},
+                           FERRY_PW_COMPLEX);
+  const ferry::PwPlan second({2, 1, 1}, std::vector<ferry::Miller>{{1, 0, 0}}, FERRY_PW_COMPLEX);
+  const Values psi{1, 2, 3, 4};  // on the grid: 3, -1 and 7, -1
+  const Values imaginary{{0, 1}, {0, 1}};
+  Values out(4, 10);
+  plan.apply({.count = 2,
+              .input = psi,
+              .output = out,
+              .potential = Reals{2, 4},
+              .diagonal = Reals{0, 5},
+              .keep = 1},
+             0.5);
+  CHECK(out == Values{11, 25, 15, 39});
+  plan.apply({.count = 2,
+              .input = psi,
+              .output = out,
+              .output_distance = 3,
+              .potential = imaginary,
+              .output_plan = &second});
+  CHECK(out == Values{{0, 4}, 25, 15, {0, 8}});
+  plan.apply({.count = 2,
+              .input = psi,
+              .output = out,
+              .potential = Reals{0, 0, 1, 1, 0, 0, 0, 0},
+              .spinor = true},
+             0.5);
+  CHECK(out == Values{3, 4, 1, 2});
+
+  Reals density(8, 1);
+  plan.add_density({.count = 2, .input = psi, .weights = Reals{2, 1}, .density = density});
+  CHECK(density == Reals{68, 4, 1, 1, 1, 1, 1, 1});
+  plan.add_density({.count = 2, .input = psi, .density = density, .spinor = true}, 0.5);
+  CHECK(density == Reals{97, 5, 22, 2, 1, 1, -19, 1});
+
+  plan.convolve({.count = 2, .input = psi, .output = out, .kernel = Reals{1, 0}});
+  CHECK(out == Values{3, 3, 7, 7});
+  plan.convolve(
+      {.input = psi, .output = out, .kernel = imaginary, .partner = Values{1, 2}, .keep = 2}, 0.5);
+  CHECK(out == Values{{6, 1}, {6, 8}, 7, 7});
+}
