@@ -1,0 +1,184 @@
+"""Checks the arrays of a call, and copies those whose layout ferry cannot take.
+
+A field is one grid or one list of coefficients. A layout fits if each field is packed in C order,
+and the fields follow each other at one distance.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core, _device
+from ._device import DeviceArray, Shape
+
+Array = NDArray[Any] | DeviceArray
+
+
+class Field:
+    """The shape and type of one field."""
+
+    def __init__(self, shape: Shape, dtype: np.dtype[Any]) -> None:
+        self.shape, self.dtype = shape, dtype
+        self.rank, self.size = len(shape), math.prod(shape)
+
+
+def as_array(value: object, name: str) -> Array:
+    """Return a NumPy array or a DeviceArray, which is a view wherever `value` is an array."""
+    if type(value) is np.ndarray or isinstance(value, DeviceArray):
+        return value
+    if hasattr(value, "__dlpack__") and not isinstance(value, np.ndarray):
+        return _device.from_dlpack(value, name)
+    return np.asarray(value)
+
+
+def on_host(array: Array) -> NDArray[Any]:
+    """Return the array itself, or a copy of it if it is on a device."""
+    return array.to_numpy() if isinstance(array, DeviceArray) else array
+
+
+def distance_in(array: Array, field: Field) -> int | None:
+    """Return the elements from one field's start to the next, or None if the layout does not fit."""
+    size = field.dtype.itemsize
+    if isinstance(array, np.ndarray):
+        flags = array.flags
+        if not flags.aligned:
+            return None
+        if flags.c_contiguous:
+            return field.size
+    elif array._owner.address % (size // 2 if field.dtype.kind == "c" else size):
+        return None
+    if 0 in array.shape:
+        return field.size
+    distance, expected = None, size
+    for axis, (n, stride) in enumerate(zip(array.shape[::-1], array.strides[::-1])):
+        if n == 1:
+            continue
+        if axis >= field.rank and distance is None and stride >= expected and stride % size == 0:
+            distance, expected = stride // size, stride
+        if stride != expected:
+            return None
+        expected *= n
+    return field.size if distance is None else distance
+
+
+class Operand:
+    """An array as ferry takes it. The call must hold this, since it may own a copy."""
+
+    __slots__ = ("address", "array", "batch", "count", "distance", "end", "given")
+
+    batch: Shape
+    count: int
+    given: Array
+
+    def take(self, array: Array, field: Field, distance: int) -> None:
+        self.array, self.distance = array, distance
+        self.address = _core.address_of(array) if type(array) is np.ndarray else array._address()  # type: ignore[union-attr]
+        self.end = self.address + ((self.count - 1) * distance + field.size) * field.dtype.itemsize
+
+
+class Input(Operand):
+    """An array that a call reads: one field, or with `batched` any number along leading axes."""
+
+    __slots__ = ()
+
+    def __init__(self, value: Any, name: str, field: Field, batched: bool = False) -> None:
+        self.given = array = value if type(value) is np.ndarray else as_array(value, name)
+        shape = array.shape
+        if array.dtype == field.dtype:
+            distance = distance_in(array, field)
+        else:
+            distance = None
+            check_conversion(array.dtype, name, field.dtype, isinstance(value, list | tuple))
+        if (shape[-field.rank :] if batched else shape) != field.shape:
+            wanted = f"(..., {', '.join(map(str, field.shape))})" if batched else field.shape
+            raise ValueError(f"{name} must have shape {wanted}, not {shape}")
+        self.batch = shape[: -field.rank]
+        self.count = math.prod(self.batch)
+        if distance is None:
+            array, distance = np.array(on_host(array), field.dtype, order="C"), field.size
+        self.take(array, field, distance)
+
+
+def check_conversion(given: np.dtype[Any], name: str, wanted: np.dtype[Any], is_list: bool) -> None:
+    """Refuse to drop an imaginary part, or digits from an array that has a precision of its own."""
+    if given.kind in "biu" or np.can_cast(given, wanted, "same_kind" if is_list else "safe"):
+        return
+    remedy = ""
+    if given.kind == "c" and wanted.kind == "f":
+        remedy = " Pass its real part if the imaginary one may be dropped."
+    elif given.kind in "fc":
+        remedy = " Convert it with astype if digits may be lost."
+    raise TypeError(f"{name} must have dtype {wanted}, not {given}.{remedy}")
+
+
+class Output(Operand):
+    """The array that a call writes. It is `out` itself where that fits, or else a new one.
+
+    `source` is the input that decides where a new result lives, and with `in_place` ferry allows
+    the output to be exactly that. `others` are the remaining inputs.
+    """
+
+    __slots__ = ("is_copy", "result")
+
+    def __init__(
+        self,
+        out: Any,
+        batch: Shape,
+        field: Field,
+        source: Input,
+        others: tuple[Input | None, ...] = (),
+        keep: float = 0.0,
+        in_place: bool = False,
+    ) -> None:
+        shape = batch + field.shape
+        self.count = math.prod(batch)
+        self.is_copy = False
+        if out is None:
+            if keep != 0:
+                raise ValueError(f"keep is {keep}, but there is nothing to keep. Pass out too.")
+            like = source.given
+            self.result: Any = (
+                _device.empty(shape, field.dtype, like._device)
+                if isinstance(like, DeviceArray)
+                else np.empty(shape, field.dtype)
+            )
+            self.take(self.result, field, field.size)
+            return
+        self.result = out
+        self.given = array = checked_out(out, shape, field.dtype)
+        if (distance := distance_in(array, field)) is not None:
+            self.take(array, field, distance)
+            is_source = in_place and self.address == source.address and distance == source.distance
+            for other in others if is_source else (source, *others):
+                if other is not None and other.address < self.end and self.address < other.end:
+                    break
+            else:
+                return
+        self.is_copy = True
+        copy = np.array(on_host(array), order="C") if keep != 0 else np.empty(shape, field.dtype)
+        self.take(copy, field, field.size)
+
+    def finish(self) -> Any:
+        """Return what the caller gets, after filling `out` if ferry wrote elsewhere."""
+        if self.is_copy:
+            if isinstance(self.given, DeviceArray):
+                self.given._assign(on_host(self.array))
+            else:
+                self.given[...] = self.array
+        return self.result
+
+
+def checked_out(out: Any, shape: Shape, dtype: np.dtype[Any]) -> Array:
+    """Return `out` as an array, if it can hold a result of that shape and type."""
+    if not hasattr(out, "__dlpack__"):
+        raise TypeError(f"out must be an array, not {type(out).__name__}")
+    array = as_array(out, "out")
+    if array.dtype != dtype:
+        raise TypeError(f"out must have dtype {dtype}, not {array.dtype}")
+    if array.shape != shape:
+        raise ValueError(f"out must have shape {shape}, not {array.shape}")
+    if not _device.is_writable(array):
+        raise ValueError("out must be writable, but it is read-only")
+    return array

@@ -1,0 +1,200 @@
+// The plans. Extents, strides and indices come in ferry's order, with the fastest axis first.
+// Every call is on the null stream, so its result is complete when it returns.
+#include <nanobind/stl/array.h>
+
+#include <algorithm>
+#include <memory>
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+#include "calls.hpp"
+
+namespace ferry::python {
+namespace {
+
+using Triple = std::array<int64_t, 3>;
+
+template <class Struct>
+Struct blank() {
+  Struct fields{};
+  fields.struct_size = sizeof fields;
+  return fields;
+}
+
+// The part that the operators' arguments have in common.
+template <class Args>
+Args reading(int64_t count, Address input, int64_t distance) {
+  auto args = blank<Args>();
+  args.count = count;
+  args.input = pointer(input);
+  args.input_distance = distance;
+  return args;
+}
+
+class PwPlan {
+ public:
+  PwPlan(const Triple &n, int64_t count, Address miller, int32_t kind, int32_t flags)
+      : n_(n), flags_(flags) {
+    auto desc = blank<ferry_pw_desc>();
+    std::ranges::copy(n, desc.n);
+    desc.count = count;
+    desc.miller = static_cast<const int32_t *>(pointer(miller));
+    desc.kind = kind;
+    desc.flags = flags;
+    ferry_pw_plan *plan = nullptr;
+    without_gil([&] { return ferry_pw_plan_create(&desc, &plan); });
+    plan_.reset(plan);
+  }
+
+  template <auto Transform>
+  void transform(int64_t count, Address input, int64_t input_distance, Address output,
+                 int64_t output_distance, double scale) const {
+    without_gil([&] {
+      return Transform(plan_.get(), count, pointer(input), input_distance, pointer(output),
+                       output_distance, scale, nullptr);
+    });
+  }
+
+  void apply(int64_t count, Address input, int64_t input_distance, Address output,
+             int64_t output_distance, Address potential, int32_t kind, Address diagonal,
+             const PwPlan &output_plan, double keep, double scale) const {
+    auto args = reading<ferry_apply_args>(count, input, input_distance);
+    args.output = pointer(output);
+    args.output_distance = output_distance;
+    args.potential = pointer(potential);
+    args.potential_kind = kind;
+    args.diagonal = pointer(diagonal);
+    args.output_plan = &output_plan == this ? nullptr : output_plan.plan_.get();
+    args.keep = keep;
+    without_gil([&] { return ferry_pw_apply(plan_.get(), &args, scale, nullptr); });
+  }
+
+  void density(int64_t count, Address input, int64_t input_distance, Address density, int32_t kind,
+               Address weights, double keep, double scale) const {
+    auto args = reading<ferry_density_args>(count, input, input_distance);
+    args.weights = static_cast<const double *>(pointer(weights));
+    args.density = pointer(density);
+    args.density_kind = kind;
+    if (keep != 1) rescale(density, kind == FERRY_FACTOR_SPINOR ? 4 : 1, keep);
+    without_gil([&] { return ferry_pw_add_density(plan_.get(), &args, scale, nullptr); });
+  }
+
+  void convolve(int64_t count, Address input, int64_t input_distance, Address output,
+                int64_t output_distance, Address kernel, int32_t kind, Address partner, double keep,
+                double scale) const {
+    auto args = reading<ferry_convolve_args>(count, input, input_distance);
+    args.output = pointer(output);
+    args.output_distance = output_distance;
+    args.kernel = pointer(kernel);
+    args.kernel_kind = kind;
+    args.partner = pointer(partner);
+    args.keep = keep;
+    without_gil([&] { return ferry_pw_convolve(plan_.get(), &args, scale, nullptr); });
+  }
+
+ private:
+  // A factor of 0 clears the real grids, whatever they held.
+  void rescale(Address grids, int64_t count, double factor) const {
+    const int64_t cells = n_[0] * n_[1] * n_[2];
+    if (factor == 0) {
+      const size_t real_bytes = (flags_ & FERRY_SINGLE) != 0 ? sizeof(float) : sizeof(double);
+      without_gil(
+          [&] { return ferry_memset(pointer(grids), 0, count * cells * real_bytes, nullptr); });
+      return;
+    }
+    auto args = reading<ferry_pointwise_args>(count, grids, cells);
+    std::ranges::copy(n_, args.n);
+    args.output = pointer(grids);
+    args.output_distance = cells;
+    args.operation = FERRY_TIMES_REAL;
+    args.flags = flags_;
+    without_gil([&] { return ferry_pointwise(&args, factor, nullptr); });
+  }
+
+  std::unique_ptr<ferry_pw_plan, decltype(&ferry_pw_plan_destroy)> plan_{nullptr,
+                                                                         ferry_pw_plan_destroy};
+  Triple n_;
+  int32_t flags_;
+};
+
+// The host backend starts as many threads as OpenMP allows the calling one. 0 leaves that alone.
+template <class Call>
+ferry_status with_threads([[maybe_unused]] int threads, const Call &call) {
+#ifdef _OPENMP
+  if (threads > 0) {
+    const int before = omp_get_max_threads();
+    omp_set_num_threads(threads);
+    const ferry_status status = call();
+    omp_set_num_threads(before);
+    return status;
+  }
+#endif
+  return call();
+}
+
+class FftPlan {
+ public:
+  FftPlan(int64_t rank, const Triple &n, const Triple &signal_stride, const Triple &spectrum_stride,
+          int32_t kind, int32_t flags) {
+    auto desc = blank<ferry_fft_desc>();
+    desc.rank = rank;
+    std::ranges::copy(n, desc.n);
+    std::ranges::copy(signal_stride, desc.signal_stride);
+    std::ranges::copy(spectrum_stride, desc.spectrum_stride);
+    desc.kind = kind;
+    desc.flags = flags;
+    ferry_fft_plan *plan = nullptr;
+    without_gil([&] { return ferry_fft_plan_create(&desc, &plan); });
+    plan_.reset(plan);
+  }
+
+  void run(bool is_forward, int64_t count, Address signals, int64_t signal_distance,
+           Address spectra, int64_t spectrum_distance, int threads) const {
+    without_gil([&] {
+      return with_threads(threads, [&] {
+        return is_forward
+                   ? ferry_fft_forward_many(plan_.get(), count, pointer(signals), signal_distance,
+                                            pointer(spectra), spectrum_distance, nullptr)
+                   : ferry_fft_backward_many(plan_.get(), count, pointer(spectra),
+                                             spectrum_distance, pointer(signals), signal_distance,
+                                             nullptr);
+      });
+    });
+  }
+
+ private:
+  std::unique_ptr<ferry_fft_plan, decltype(&ferry_fft_plan_destroy)> plan_{nullptr,
+                                                                           ferry_fft_plan_destroy};
+};
+
+}  // namespace
+
+void bind_plans(nb::module_ &module) {
+  const auto constant = [&](const char *name, int32_t value) { module.attr(name) = value; };
+  constant("SINGLE", FERRY_SINGLE);
+  constant("ON_HOST", FERRY_ON_HOST);
+  constant("PW_REAL", FERRY_PW_REAL);
+  constant("PW_REAL_HALF", FERRY_PW_REAL_HALF);
+  constant("PW_COMPLEX", FERRY_PW_COMPLEX);
+  constant("FFT_REAL", FERRY_FFT_REAL);
+  constant("FFT_COMPLEX", FERRY_FFT_COMPLEX);
+  constant("FACTOR_REAL", FERRY_FACTOR_REAL);
+  constant("FACTOR_COMPLEX", FERRY_FACTOR_COMPLEX);
+  constant("FACTOR_SPINOR", FERRY_FACTOR_SPINOR);
+
+  nb::class_<PwPlan>(module, "PwPlan")
+      .def(nb::init<const Triple &, int64_t, Address, int32_t, int32_t>())
+      .def("forward", &PwPlan::transform<ferry_pw_forward_many>)
+      .def("backward", &PwPlan::transform<ferry_pw_backward_many>)
+      .def("apply", &PwPlan::apply)
+      .def("density", &PwPlan::density)
+      .def("convolve", &PwPlan::convolve);
+
+  nb::class_<FftPlan>(module, "FftPlan")
+      .def(nb::init<int64_t, const Triple &, const Triple &, const Triple &, int32_t, int32_t>())
+      .def("run", &FftPlan::run);
+}
+
+}  // namespace ferry::python

@@ -1,0 +1,115 @@
+"""The backend against SciPy's own transforms."""
+
+import numpy as np
+import pytest
+import scipy.fft
+from oracle import assert_close
+
+import ferry
+
+NAMES = [f"{i}{r}fft{n}" for i in ("", "i") for r in ("", "r") for n in ("", "2", "n")]
+
+
+def on_ferry(name, *args, **kwargs):
+    with scipy.fft.set_backend(ferry.scipy_backend, only=True):
+        return getattr(scipy.fft, name)(*args, **kwargs)
+
+
+def random_call(rng, name):
+    rank = rng.integers(2 if name[-1] == "2" else 1, 6)
+    shape = rng.integers(1, 8 if rank > 2 else 40, rank)
+    x = 9 * rng.normal(size=shape) + 9j * rng.normal(size=shape)
+    dtype = rng.choice(list("dfei" if name[0] == "r" else "DDFFdfi"))
+    x = (x if dtype in "DF" else x.real).astype(dtype)
+    x = [x, x.T, x[..., ::-1], np.moveaxis(x, 0, -1), x[..., None][..., 0]][rng.integers(5)]
+    count = {"t": 1, "2": 2, "n": rng.integers(1, rank + 1)}[name[-1]]
+    axes = (rng.permutation(rank)[:count] - rank * rng.integers(0, 2, count)).tolist()
+    sizes = rng.integers(1, 10, count).tolist()
+    if name[-1] == "t":
+        options = {"n": sizes[0], "axis": axes[0]}
+    else:
+        options = {"s": [-1 if n == 9 else n for n in sizes], "axes": axes}
+    options |= {
+        "norm": rng.choice(["backward", "ortho", "forward"]),
+        "workers": rng.choice([1, 2, -1]),
+    }
+    return x, {key: value for key, value in options.items() if rng.random() < 0.6}
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_random_calls(name):
+    rng = np.random.default_rng(NAMES.index(name))
+    compared = 0
+    for _ in range(60):
+        x, options = random_call(rng, name)
+        before = x.copy()
+        try:
+            expected = getattr(scipy.fft, name)(x, **options)
+        except (ValueError, RuntimeError):
+            with pytest.raises(ValueError):
+                on_ferry(name, x, **options)
+            continue
+        precision = "single" if expected.dtype.char in "fF" else "double"
+        assert_close(on_ferry(name, x, **options), expected, precision)
+        assert (x == before).all()
+        compared += 1
+    assert compared > 40
+
+
+@pytest.mark.parametrize(
+    ("name", "args"),
+    [
+        ("fft", ([1, 2, 3], 4, 0, "ortho", True, 1)),
+        ("rfft", ([True, False],)),
+        ("fft", (np.ones((0, 4)),)),
+        ("fft", (np.ones(0), 3)),
+        ("fft", (np.arange(4, dtype=">f8"),)),
+        ("fftn", (np.ones((2, 3)), 5)),
+        ("fftn", (np.ones((2, 3)), None, ())),
+        ("ifftn", (np.arange(2.0**7).reshape([2] * 7),)),
+    ],
+)
+def test_unusual_calls(name, args):
+    assert_close(on_ferry(name, *args), getattr(scipy.fft, name)(*args))
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "error"),
+    [
+        ("fft", {"n": 0}, ValueError),
+        ("fft", {"n": -1}, ValueError),
+        ("fft", {"axis": 2}, IndexError),
+        ("fft", {"norm": "unit"}, ValueError),
+        ("fft", {"workers": 0}, ValueError),
+        ("fftn", {"axes": (0, -2)}, ValueError),
+        ("fftn", {"axes": (2,)}, ValueError),
+        ("fftn", {"s": (1, 2, 3)}, ValueError),
+        ("fftn", {"s": (2.5, 2)}, ValueError),
+        ("fftn", {"s": (2,), "axes": (0, 1)}, ValueError),
+        ("irfftn", {"axes": ()}, ValueError),
+        ("rfft", {}, TypeError),
+    ],
+)
+def test_refusals_are_scipys(name, options, error):
+    x = np.ones((3, 4), complex)
+    with pytest.raises(error):
+        getattr(scipy.fft, name)(x, **options)
+    with pytest.raises(error):
+        on_ferry(name, x, **options)
+
+
+def test_anything_else_is_left_to_scipy():
+    for name, x in ("dct", np.ones(4)), ("hfft", np.ones(4)), ("fft", np.ones(4, np.longdouble)):
+        with pytest.raises(NotImplementedError):
+            on_ferry(name, x)
+        expected = getattr(scipy.fft, name)(x)
+        with scipy.fft.set_backend(ferry.scipy_backend):
+            assert (getattr(scipy.fft, name)(x) == expected).all()
+
+
+def test_plans_are_reused_and_bounded():
+    cache = ferry._fft.plan_for
+    cache.cache_clear()
+    for n in [*range(1, 50), 49]:
+        on_ferry("fft", np.ones(n))
+    assert (cache.cache_info().hits, cache.cache_info().currsize) == (1, 32)
