@@ -7,7 +7,22 @@ gpu_headers_dep = declare_dependency(
 gpu_dep = declare_dependency(
   link_whole: static_library(
     'ferry_gpu',
-    ['gpu/dense_fft.cpp', 'gpu/device.cpp', 'gpu/device_map.cpp', 'gpu/event.cpp', 'gpu/plan_cache.cpp', 'gpu/plugin.cpp', 'gpu/stick_stage.cpp', 'gpu/transforms.cpp'],
+    [
+      'gpu/dense_fft.cpp',
+      'gpu/device.cpp',
+      'gpu/device_map.cpp',
+      'gpu/event.cpp',
+      'gpu/own/axis.cpp',
+      'gpu/own/operators.cpp',
+      'gpu/own/plan.cpp',
+      'gpu/own/selection.cpp',
+      'gpu/own/stage.cpp',
+      'gpu/plan_cache.cpp',
+      'gpu/plugin.cpp',
+      'gpu/route.cpp',
+      'gpu/stick_stage.cpp',
+      'gpu/transforms.cpp',
+    ],
     dependencies: gpu_headers_dep,
     pic: true,
     build_by_default: false,
@@ -25,7 +40,7 @@ plugin_options = {
 }
 
 device_compiler_args = [
-  ['-std=c++17', '-O3', '-I' + meson.current_source_dir(), '-I' + meson.project_source_root() / 'include', '-I' + meson.project_source_root() / 'core'],
+  ['-std=c++20', '-O3', '-I' + meson.current_source_dir(), '-I' + meson.project_source_root() / 'include', '-I' + meson.project_source_root() / 'core'],
   ['-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'],
 ]
 

@@ -55,13 +55,16 @@ gencode = ['-arch=compute_@0@'.format(oldest_sm), '-code=compute_@0@,@1@'.format
 
 # Meson's own CUDA support tracks no headers, and ignores visibility.
 cuda_compile = [nvcc, device_compiler_args, gencode, '-Xcompiler=-fPIC,-fvisibility=hidden']
-cuda_kernels = custom_target(
-  'cuda_kernels',
-  input: 'launch.cu',
-  output: 'launch.o',
-  depfile: 'launch.d',
-  command: cuda_compile,
-)
+cuda_kernels = []
+foreach name : ['launch', 'own']
+  cuda_kernels += custom_target(
+    'cuda_' + name,
+    input: name + '.cu',
+    output: name + '.o',
+    depfile: name + '.d',
+    command: cuda_compile,
+  )
+endforeach
 
 cufft_major = cpp.get_define('CUFFT_VER_MAJOR', prefix: '#include <cufft.h>', args: cuda_args)
 cuda_libraries = [cudart, cufft, cpp.find_library('rt', required: false)]

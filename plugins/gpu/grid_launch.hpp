@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
-#define FERRY_KERNEL __device__
-#include "gpu/vendor.hpp"
+#define FERRY_KERNEL __device__ __forceinline__
+#define FERRY_UNROLL _Pragma("unroll")
+#include "gpu/blocks.hpp"
 
 namespace ferry::gpu::vendor {
 
@@ -22,9 +23,9 @@ void launch(const Kernel &kernel, int64_t count, Stream stream) {
   constexpr int64_t most_blocks = 1 << 20;
   Kernel argument = kernel;
   void *arguments[] = {&argument, &count};
-  start_kernel(reinterpret_cast<const void *>(&run_kernel<Kernel>),
-               static_cast<unsigned>(std::min((count + threads - 1) / threads, most_blocks)),
-               threads, arguments, stream);
+  const auto blocks = static_cast<int32_t>(std::min((count + threads - 1) / threads, most_blocks));
+  start_kernel(reinterpret_cast<const void *>(&run_kernel<Kernel>), {blocks, threads, 0}, arguments,
+               stream);
 }
 
 }  // namespace ferry::gpu::vendor

@@ -1,4 +1,4 @@
-// The kernels' bodies, as plain C++17 that nvcc, hipcc and the simulator all compile. Each is
+// The kernels' bodies, as plain C++ that nvcc, hipcc and the simulator all compile. Each is
 // called once for each index. Complex values are pairs of reals, so that alignment is enough;
 // std::complex is avoided because nvcc can drop its arithmetic silently.
 #pragma once
@@ -7,10 +7,10 @@
 
 #include "toolkit/pointwise.hpp"
 
-#define FERRY_EACH_KERNEL_OF(X, Real)                                               \
-  X(Restride<Real>)                                                                 \
-  X(Gather<Real>) X(Scatter<Real>) X(Turned<Gather<Real>>) X(Turned<Scatter<Real>>) \
-      X(Pointwise<Real>)
+#define FERRY_EACH_KERNEL_OF(X, Real) \
+  X(Restride<Real>)                   \
+  X(Gather<Real>)                     \
+  X(Scatter<Real>) X(Turned<Gather<Real>>) X(Turned<Scatter<Real>>) X(Pointwise<Real>)
 #define FERRY_EACH_KERNEL(X) FERRY_EACH_KERNEL_OF(X, double) FERRY_EACH_KERNEL_OF(X, float)
 
 namespace ferry::gpu {

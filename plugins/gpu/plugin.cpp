@@ -1,7 +1,9 @@
 // The plugin's entry point, probe and table.
 #include "gpu/context.hpp"
 #include "gpu/device.hpp"
+#include "gpu/own/operators.hpp"
 #include "gpu/plan_cache.hpp"
+#include "gpu/route.hpp"
 #include "gpu/transforms.hpp"
 
 namespace ferry::gpu {
@@ -11,15 +13,15 @@ const ferry_services *core_services = nullptr;
 
 ferry_status probe(const ferry_services *services, int32_t *priority) {
   core_services = services;
-  return toolkit::answer(*services, [&] { *priority = vendor::probe(); });
+  return toolkit::answer(*services, [&] {
+    *priority = vendor::probe();
+    services->note(describe_route().c_str());
+  });
 }
 
 ferry_table make_table() {
   const char *const no_fft = vendor::why_no_fft();
-  if (no_fft != nullptr) {
-    const std::string message = std::string(no_fft) + ", so transforms are staged through the host";
-    services().log(FERRY_LOG_WARN, message.c_str());
-  }
+  if (no_fft != nullptr) report_no_vendor_fft(no_fft);
   const ferry_status status = services().add_reclaimer([](void *) { drop_idle_plans(); }, nullptr);
   if (status != FERRY_SUCCESS) throw Failure(status);
   return {.struct_size = sizeof(ferry_table),
@@ -30,7 +32,7 @@ ferry_table make_table() {
           .ranges = &range_group,
           .fft = no_fft == nullptr ? &fft_group : nullptr,
           .map = &map_group,
-          .pw = no_fft == nullptr ? &pw_group : nullptr,
+          .pw = &pw_group,
           .halves = no_fft == nullptr ? &halves_group : nullptr};
 }
 
@@ -49,11 +51,11 @@ ferry_status activate(const ferry_services *services, const ferry_table *beneath
 }
 
 const ferry_capabilities *capabilities() {
-  static const ferry_capabilities own{.struct_size = sizeof own,
+  static const ferry_capabilities all{.struct_size = sizeof all,
                                       .options = FERRY_TAKES_SINGLE | FERRY_TAKES_PADDING,
-                                      .operators = nullptr,
+                                      .operators = &own::operator_group,
                                       .pointwise = &pointwise_group};
-  return &own;
+  return &all;
 }
 
 }  // namespace

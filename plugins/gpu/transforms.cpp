@@ -6,6 +6,8 @@
 #include "gpu/context.hpp"
 #include "gpu/dense_fft.hpp"
 #include "gpu/device_map.hpp"
+#include "gpu/own/operators.hpp"
+#include "gpu/route.hpp"
 #include "gpu/stick_stage.hpp"
 #include "toolkit/abi.hpp"
 #include "toolkit/box_map.hpp"
@@ -182,6 +184,8 @@ toolkit::Transform *make(const ferry_plane_desc &desc) {
 
 template <class Real>
 toolkit::Transform *make(const ferry_pw_desc &desc) {
+  if (goes_own_route(desc)) return own::make_plan(desc);
+  if (const char *cause = vendor::why_no_fft()) throw Failure(FERRY_UNSUPPORTED, cause);
   const std::vector<int32_t> sticks = sticks_worth_pruning_to(desc);
   if (sticks.empty()) return make_unpruned<Real>(desc);
   const ferry_stick_desc half{.struct_size = sizeof half,

@@ -69,10 +69,6 @@ void launch(const Kernel &kernel, int64_t count, Stream stream);
 // For use inside this namespace, where the definition is in view.
 #define FERRY_INSTANTIATE(Kernel) template void launch(const Kernel &, int64_t, Stream);
 
-// What grid_launch.hpp needs to do that.
-void start_kernel(const void *function, unsigned blocks, unsigned threads, void **arguments,
-                  Stream stream);
-
 enum class FftType : uint8_t { complex, real_to_complex, complex_to_real };
 
 // A batch of packed transforms, in the vendors' terms: the slowest axis first, and the last halved.

@@ -31,15 +31,19 @@ foreach target : amd_targets
   processors += target.split(':')[0]
 endforeach
 
-hip_compile = [hipcc, device_compiler_args, offload, '-fPIC', '-fvisibility=hidden']
-hip_kernels = custom_target(
-  'hip_kernels',
-  input: 'launch.hip',
-  output: 'launch.o',
-  depfile: 'launch.d',
-  command: hip_compile,
-  env: {'HIP_PLATFORM': 'amd'},
-)
+# Moving constants out of loops would spill scalar registers in ferry's own kernel.
+hip_compile = [hipcc, device_compiler_args, offload, '-fPIC', '-fvisibility=hidden', '-mllvm', '-disable-machine-licm']
+hip_kernels = []
+foreach name : ['launch', 'own']
+  hip_kernels += custom_target(
+    'hip_' + name,
+    input: name + '.hip',
+    output: name + '.o',
+    depfile: name + '.d',
+    command: hip_compile,
+    env: {'HIP_PLATFORM': 'amd'},
+  )
+endforeach
 
 hip_plugin = shared_module(
   'ferry-hip' + (get_option('amd_variant') == '' ? '' : '.' + get_option('amd_variant')),

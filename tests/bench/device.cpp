@@ -1,12 +1,11 @@
 // Round trips on the chosen backend, beside what a code would do on the vendor's FFT without ferry,
 // and beside the copies that pinned arrays cannot do without.
-#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "bench/baseline/baseline.hpp"
+#include "bench/baseline/module.hpp"
 #include "bench/sections.hpp"
 
 namespace ferry::bench {
@@ -31,21 +30,6 @@ struct Result {
   bool is_large;
   std::vector<double> ratios;
 };
-
-// Null for a backend that is not built on a vendor layer.
-MakeBaseline *load_baseline() {
-  const char *api = nullptr;
-  check(ferry_device_api(&api));
-  const std::filesystem::path file = std::filesystem::read_symlink("/proc/self/exe").parent_path() /
-                                     "baseline" / (std::string(api) + ".so");
-  if (!exists(file)) {
-    fmt::print("No baseline: there is no {}.\n", file.string());
-    return nullptr;
-  }
-  void *const module = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (module == nullptr) throw std::runtime_error(dlerror());
-  return reinterpret_cast<MakeBaseline *>(dlsym(module, "ferry_make_baseline"));
-}
 
 // Waves are given a real transform where they can use one. The rest follow CP2K.
 void add_baselines(std::vector<Contender> &contenders, Problem &p, MakeBaseline *make,
@@ -131,7 +115,7 @@ void print_targets(const std::vector<Result> &results) {
 void time_device(const Options &options) {
   if (backend_name().starts_with("sim"))
     fmt::print("These are the simulator's times, and say nothing of a GPU.\n");
-  MakeBaseline *const make = load_baseline();
+  auto *const make = load_from_baseline<MakeBaseline>("baseline", "ferry_make_baseline");
   std::vector<Result> results;
   for_each_case(options, [&](const Workload &workload, const Dims &n) {
     Seconds seconds = time_case(workload, n, make, options.rounds);

@@ -1,3 +1,11 @@
+# It runs on a card too, so it is built without the simulator.
+own_lengths = executable(
+  'lengths',
+  'lengths_test.cpp',
+  dependencies: [ferry_dep, oracles_dep, catch_dep],
+  override_options: quick_build,
+)
+
 if 'sim' not in plugins
   subdir_done()
 endif
@@ -5,16 +13,36 @@ endif
 # ferry-sim.so with its symbols in view.
 open_sim = shared_library('ferry-sim.open', name_prefix: '', link_whole: [sim_machine, sim_kernels], dependencies: gpu_dep)
 
-test(
+sim_tests = executable(
   'sim',
-  executable(
-    'sim',
-    ['bus_test.cpp', 'devices_test.cpp', 'drop_in_test.cpp', 'overlap_test.cpp', 'resources_test.cpp', 'routes_test.cpp', 'strictness_test.cpp'],
-    link_with: open_sim,
-    dependencies: [ferry_cp2k_dep, ferry_yaxt_dep, gpu_headers_dep, oracles_dep, process_dep, catch_dep],
-    override_options: quick_build,
-  ),
-  env: {'FERRY_BACKEND': 'sim.open', 'FERRY_PLUGIN_PATH': meson.current_build_dir()} + test_environment,
-  depends: [client, plugin_links],
+  [
+    'bus_test.cpp',
+    'devices_test.cpp',
+    'drop_in_test.cpp',
+    'overlap_test.cpp',
+    'own_test.cpp',
+    'resources_test.cpp',
+    'routes_test.cpp',
+    'strictness_test.cpp',
+  ],
+  link_with: open_sim,
+  dependencies: [ferry_cp2k_dep, ferry_yaxt_dep, gpu_headers_dep, oracles_dep, process_dep, catch_dep],
+  override_options: quick_build,
+)
+on_open_sim = {'FERRY_BACKEND': 'sim.open', 'FERRY_PLUGIN_PATH': meson.current_build_dir()} + test_environment
+test('sim', sim_tests, env: on_open_sim, depends: [client, ferry_info, plugin_links], timeout: 900)
+
+# With no vendor FFT, nothing but ferry's own kernel can do this work on the device.
+on_own_route = {'FERRY_BACKEND': 'sim', 'FERRY_GPU_FFT': 'own', 'FERRY_SIM_FFT': 'off'} + test_environment
+test('own kernel on sim, every length', own_lengths, env: on_own_route, depends: plugin_links, timeout: 900)
+test(
+  'own kernel on sim, conformance',
+  conformance,
+  args: '[pw],[options],[operators]',
+  env: on_own_route + sampled,
+  depends: plugin_links,
   timeout: 900,
 )
+if builds_examples
+  test('own kernel on sim, examples', sim_tests, args: '[examples]', env: on_open_sim, depends: [examples, plugin_links], timeout: 900)
+endif

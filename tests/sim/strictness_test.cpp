@@ -4,6 +4,7 @@
 
 #include <csignal>
 
+#include "sim/block.hpp"
 #include "sim/fixture.hpp"
 
 using namespace ferry::test;
@@ -25,6 +26,32 @@ std::vector<double> download(const ferry::Buffer<double> &buffer) {
   std::vector<double> values(buffer.size());
   ferry::copy(buffer, values);
   return values;
+}
+
+// A kernel that is whatever a test makes it.
+struct Trial {
+  void (*body)(ferry::gpu::sim::ThreadBlock &);
+  int64_t table_bytes = 0;
+
+  template <class Visit>
+  void each_pointer(const Visit &) {}
+};
+
+void run_block(const Trial &kernel, ferry::gpu::sim::ThreadBlock &block) {
+  kernel.body(block);
+}
+
+// Two blocks, with four ints of shared memory unless told otherwise.
+std::string failure_of_blocks(const Trial &kernel, const vendor::Blocks &blocks = {2, 32, 16}) {
+  machine();
+  return failure_of([&] {
+    vendor::launch_blocks(kernel, blocks, nullptr);
+    vendor::synchronize_stream(nullptr);
+  });
+}
+
+void count_up(ferry::gpu::sim::ThreadBlock &block) {
+  block.phase(4, [&](int32_t i) { block.set(i, i); });
 }
 
 }  // namespace
@@ -86,4 +113,46 @@ TEST_CASE("the simulated FFT keeps only the vendors' promises", "[sim]") {
   std::vector<double> pageable(4);
   require_words(transform({10, 0, -2, 2, -2, 0}, pageable.data()), {"host memory"});
   vendor::destroy_fft(plan);
+}
+
+TEST_CASE("a launch beyond a card's threads or shared memory is refused", "[sim][own]") {
+  CHECK(failure_of_blocks({count_up}, {1, 256, 65536}) == "no failure");
+  require_words(failure_of_blocks({count_up}, {1, 257, 16}), {"257 threads", "limit is 256"});
+  require_words(failure_of_blocks({count_up}, {1, 32, 65537}), {"65537 bytes", "limit is 65536"});
+  require_words(failure_of_blocks({count_up}, {0, 32, 16}), {"no blocks"});
+  require_words(failure_of_blocks({count_up}, {1, 32, 12}), {"byte 12", "past its end"});
+}
+
+TEST_CASE("a race within a phase fails, in whichever order its items run", "[sim][own]") {
+  using ferry::gpu::sim::ThreadBlock;
+  static int32_t neighbour = 0;
+  const Trial shift{[](ThreadBlock &block) {
+    count_up(block);
+    block.phase(2, [&](int32_t i) { block.set(i + 1, block.get<int32_t>(i + 1 + neighbour)); });
+  }};
+  neighbour = 0;
+  CHECK(failure_of_blocks(shift) == "no failure");
+  neighbour = 1;
+  require_words(failure_of_blocks(shift), {"phase 1 reads", "another item writes"});
+  neighbour = -1;
+  require_words(failure_of_blocks(shift), {"phase 1 writes", "another item reads"});
+  const Trial collision{
+      [](ThreadBlock &block) { block.phase(2, [&](int32_t i) { block.set(0, i); }); }};
+  require_words(failure_of_blocks(collision), {"phase 0 writes", "another item writes"});
+}
+
+TEST_CASE("a block sees nothing of another's shared memory, and moves only aligned values",
+          "[sim][own]") {
+  using ferry::gpu::sim::ThreadBlock;
+  const Trial stale{[](ThreadBlock &block) {
+    if (block.index == 1) count_up(block);
+    block.phase(4, [&](int32_t i) { block.get<int32_t>(i); });
+  }};
+  require_words(failure_of_blocks(stale), {"its block has not written"});
+  const Trial crooked{[](ThreadBlock &block) {
+    alignas(16) static const std::array<Complex, 2> values{};
+    block.load(
+        reinterpret_cast<const Complex *>(reinterpret_cast<const double *>(values.data()) + 1));
+  }};
+  require_words(failure_of_blocks(crooked), {"16 bytes", "not aligned"});
 }

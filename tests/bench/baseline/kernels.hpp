@@ -8,7 +8,9 @@
 #define FERRY_KERNEL
 #endif
 
-#define FERRY_EACH_BASELINE_KERNEL(X) X(bench::Widen) X(bench::Narrow) X(bench::Pull) X(bench::Push)
+#define FERRY_EACH_BASELINE_KERNEL(X) \
+  X(bench::Widen)                     \
+  X(bench::Narrow) X(bench::Pull) X(bench::Push) X(bench::Multiply) X(bench::AddSquares)
 
 namespace ferry::bench {
 
@@ -85,6 +87,44 @@ struct Push {
   template <class Visit>
   void each_pointer(const Visit &visit) {
     visit(table), visit(list), visit(box);
+  }
+};
+
+struct Multiply {
+  Pair *grids;
+  const double *potential;
+  uint32_t points;
+
+  FERRY_KERNEL void operator()(int64_t i) const {
+    const double factor = potential[static_cast<uint32_t>(i) % points];
+    const Pair value = grids[i];
+    grids[i] = {factor * value.re, factor * value.im};
+  }
+
+  template <class Visit>
+  void each_pointer(const Visit &visit) {
+    visit(grids), visit(potential);
+  }
+};
+
+struct AddSquares {
+  const Pair *grids;
+  double *density;
+  uint32_t points;
+  int64_t bands;
+
+  FERRY_KERNEL void operator()(int64_t i) const {
+    double sum = density[i];
+    for (int64_t band = 0; band < bands; ++band) {
+      const Pair value = grids[(band * points) + i];
+      sum += (value.re * value.re) + (value.im * value.im);
+    }
+    density[i] = sum;
+  }
+
+  template <class Visit>
+  void each_pointer(const Visit &visit) {
+    visit(grids), visit(density);
   }
 };
 

@@ -36,7 +36,7 @@ if layers.keys().length() == 0
 endif
 recipe = static_library(
   'recipe',
-  ['recipe.cpp', 'services.cpp'],
+  ['recipe.cpp', 'services.cpp', 'waves.cpp'],
   dependencies: [gpu_headers_dep, oracles_dep.partial_dependency(includes: true)],
   pic: true,
 )
@@ -51,3 +51,12 @@ foreach name, layer : layers
     build_rpath: layer.get('build_rpath', ''),
   )
 endforeach
+
+# Apart from the main benchmark, so that tests/gpu-check can pack it without the peers' libraries.
+gpu_bench = executable(
+  'gpu-bench',
+  ['../timing.cpp', 'contest.cpp', 'routes.cpp'],
+  dependencies: [ferry_dep, gpu_headers_dep, oracles_dep],
+  override_options: quick_build,
+)
+baselines += [gpu_bench, own_lengths]

@@ -3,77 +3,16 @@
 //
 // Each at its best: plans, work areas and arrays are made once, a batch is one transform, and real
 // fields are padded to 16 bytes. The coefficients are Hermitian, so the scatter skips the average.
-#include <algorithm>
 #include <vector>
 
 #include "bench/baseline/baseline.hpp"
 #include "bench/baseline/kernels.hpp"
-#include "gpu/context.hpp"
+#include "bench/baseline/parts.hpp"
 
 namespace ferry::bench {
 namespace {
 
-namespace vendor = gpu::vendor;
 using vendor::FftType;
-
-template <class T, ferry_memtype type = FERRY_MEMORY_DEVICE>
-class Block {
- public:
-  explicit Block(int64_t size)
-      : bytes_(size * sizeof(T)), block_(vendor::allocate(bytes_ + 1, type)) {}
-  ~Block() {
-    gpu::clean_up([&] { vendor::release(block_, type); });
-  }
-  Block(const Block &) = delete;
-  Block &operator=(const Block &) = delete;
-
-  [[nodiscard]] T *data() const { return static_cast<T *>(block_); }
-  [[nodiscard]] double *doubles() const { return static_cast<double *>(block_); }
-  [[nodiscard]] size_t bytes() const { return bytes_; }
-
- private:
-  size_t bytes_;
-  void *block_;
-};
-
-template <class T>
-struct Mirrored {
-  explicit Mirrored(int64_t size) : device(size), host(size) {}
-  explicit Mirrored(const std::vector<T> &values) : Mirrored(std::ssize(values)) {
-    std::ranges::copy(values, host.data());
-    upload();
-    vendor::synchronize_stream(nullptr);
-  }
-
-  void upload() const { vendor::copy(device.data(), host.data(), host.bytes(), nullptr); }
-  void download() const { vendor::copy(host.data(), device.data(), host.bytes(), nullptr); }
-  [[nodiscard]] T *side(bool pinned) const { return pinned ? host.data() : device.data(); }
-
-  Block<T> device;
-  Block<T, FERRY_MEMORY_PINNED> host;
-};
-
-class Fft {
- public:
-  explicit Fft(const vendor::FftShape &shape)
-      : shape_(shape), plan_(vendor::create_fft(shape, work_bytes_)), work_(work_bytes_) {}
-
-  void run(bool forward, const double *from, double *to) const {
-    vendor::run_fft(plan_.get(), shape_, forward, from, to, work_.data(), nullptr);
-  }
-
- private:
-  struct Destroy {
-    void operator()(void *plan) const {
-      gpu::clean_up([&] { vendor::destroy_fft(plan); });
-    }
-  };
-
-  vendor::FftShape shape_;
-  size_t work_bytes_ = 0;
-  std::unique_ptr<void, Destroy> plan_;
-  Block<char> work_;
-};
 
 class Recipe final : public Baseline {
  public:
@@ -199,9 +138,6 @@ class Recipe final : public Baseline {
 }  // namespace ferry::bench
 
 ferry::bench::Baseline *ferry_make_baseline(const ferry::bench::BaselineDesc &desc) {
-  namespace vendor = ferry::gpu::vendor;
-  vendor::probe();
-  if (vendor::why_no_fft() != nullptr) throw std::runtime_error(vendor::why_no_fft());
-  vendor::select_device(desc.device);
+  ferry::bench::start_vendor(desc.device);
   return new ferry::bench::Recipe(desc);
 }

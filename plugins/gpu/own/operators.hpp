@@ -1,0 +1,14 @@
+// Plane-wave plans on ferry's own kernel, and the operators that only they have.
+#pragma once
+
+#include "ferry/plugin.h"
+#include "toolkit/transform.hpp"
+
+namespace ferry::gpu::own {
+
+// The kernel must take each of the grid's lengths.
+toolkit::Transform *make_plan(const ferry_pw_desc &desc);
+
+extern const ferry_operator_group operator_group;
+
+}  // namespace ferry::gpu::own

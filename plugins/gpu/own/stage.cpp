@@ -1,0 +1,99 @@
+#include "gpu/own/stage.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "gpu/blocks.hpp"
+#include "gpu/context.hpp"
+#include "toolkit/variables.hpp"
+
+namespace ferry::gpu::own {
+
+// By default a tile leaves room for two more on its multiprocessor.
+Tuning Tuning::current() {
+  const std::optional<int32_t> lines = toolkit::read_integer("FERRY_GPU_LINES", 2, 64);
+  return {
+      .threads = toolkit::read_integer("FERRY_GPU_THREADS", 32, vendor::most_threads).value_or(128),
+      .lines = lines.value_or(16),
+      .shared_bytes = vendor::most_shared_bytes() / (lines ? 1 : 3),
+      .bands = toolkit::read_integer("FERRY_GPU_BANDS", 1, most_bands).value_or(most_bands)};
+}
+
+template <class Real>
+Phase &Stage<Real>::add(Task task, const Pass &pass, int32_t items) {
+  return this->phases[this->phase_count++] = {.task = task, .pass = pass, .items = Divisor(items)};
+}
+
+template <class Real>
+void Stage<Real>::backward(Port source, Port sink) {
+  for (const Pass &pass : axis_.passes) {
+    Phase &phase = add(Task::butterflies, pass, pass.butterflies.value);
+    phase.source = std::exchange(source, Port::tile);
+    phase.goes_backward = true;
+  }
+  latest().sink = sink;
+}
+
+template <class Real>
+void Stage<Real>::forward(Port source, Port sink) {
+  for (auto pass = axis_.passes.rbegin(); pass != axis_.passes.rend(); ++pass) {
+    Phase &phase = add(Task::butterflies, *pass, pass->butterflies.value);
+    phase.source = std::exchange(source, Port::tile);
+    phase.goes_forward = true;
+  }
+  latest().sink = sink;
+}
+
+// Forward's first phase takes the place of backward's last, and does the work of both.
+template <class Real>
+void Stage<Real>::multiply_between(Port source, Port sink) {
+  backward(source, Port::tile);
+  Phase &meeting = this->phases[--this->phase_count];
+  forward(meeting.source, sink);
+  meeting.goes_backward = meeting.multiplies = true;
+}
+
+template <class Real>
+void Stage<Real>::scale_by(double by) {
+  this->scale = static_cast<Real>(by);
+  latest().scales = by != 1;
+}
+
+template <class Real>
+void Stage<Real>::on_frequencies(Task task) {
+  const bool takes_mirrors_too = task == Task::pair || task == Task::unpair;
+  add(task, axis_.passes.front(), takes_mirrors_too ? (axis_.n / 2) + 1 : axis_.n);
+}
+
+template <class Real>
+void Stage<Real>::on_points(Task task) {
+  add(task, axis_.passes.back(), axis_.n);
+}
+
+// A tile has an even number of lines, so that it never parts a spinor.
+template <class Real>
+void Stage<Real>::launch(int64_t bands, void *stream) {
+  Program<Real> &program = *this;
+  const size_t line_bytes = sizeof(Real) * ((2 * axis_.pitch) + (program.sums_per_line * axis_.n));
+  int32_t lines = tuning_.lines / 2 * 2;
+  while (lines > 2 && lines * line_bytes > tuning_.shared_bytes) lines = std::max(lines / 4 * 2, 2);
+  program.tile = Divisor(lines);
+  program.pitch = axis_.pitch;
+  program.sums_start = 2 * lines * axis_.pitch;
+
+  program.line_count = program.row_count;
+  if (program.rows == Rows::paired) program.line_count = (program.row_count + 1) / 2;
+  if (program.rows == Rows::spinors) program.line_count = 2 * program.row_count;
+  program.bands_per_block = program.sums_per_line > 0 ? bands : 1;
+  program.blocks_per_tile = bands / program.bands_per_block;
+  const int32_t tiles = (program.line_count + lines - 1) / lines;
+  vendor::launch_blocks(program,
+                        {tiles * program.blocks_per_tile, tuning_.threads, lines * line_bytes},
+                        handle_of(stream));
+}
+
+template class Stage<double>;
+template class Stage<float>;
+
+}  // namespace ferry::gpu::own

@@ -1,0 +1,73 @@
+#include "sim/block.hpp"
+
+#include <fmt/format.h>
+
+namespace ferry::gpu::sim {
+namespace {
+
+constexpr size_t word_bytes = 4;
+
+}  // namespace
+
+void check_limits(const vendor::Blocks &blocks) {
+  if (blocks.count < 1) fail("a kernel is launched on no blocks");
+  if (blocks.threads < 1 || blocks.threads > vendor::most_threads)
+    fail(fmt::format("a block has {} threads, and the limit is {}", blocks.threads,
+                     vendor::most_threads));
+  if (blocks.shared_bytes > vendor::most_shared_bytes()) {
+    fail(fmt::format("a block asks for {} bytes of shared memory, and the limit is {}",
+                     blocks.shared_bytes, vendor::most_shared_bytes()));
+  }
+}
+
+ThreadBlock::ThreadBlock(size_t shared_bytes)
+    : shared_(shared_bytes), words_(shared_bytes / word_bytes) {}
+
+void ThreadBlock::start(int32_t number) {
+  index = number;
+  first_phase_ = now_.phase + 1;
+}
+
+std::byte *ThreadBlock::touch(size_t offset, size_t bytes, bool writes) {
+  const auto refuse = [&](const char *fault) {
+    fail(fmt::format("item {} of phase {} {} byte {} of shared memory, {}", now_.item,
+                     now_.phase - first_phase_, writes ? "writes" : "reads", offset, fault));
+  };
+  const auto is_a_rival = [&](const Access &access) {
+    return access.phase == now_.phase && access.item != now_.item;
+  };
+  if (offset >= shared_.size() || bytes > shared_.size() - offset) refuse("which is past its end");
+  Word &word = words_[offset / word_bytes];
+  if (is_a_rival(word.written)) refuse("which another item writes in the same phase");
+  if (writes) {
+    if (is_a_rival(word.read)) refuse("which another item reads in the same phase");
+    word.written = now_;
+  } else {
+    if (word.written.phase < first_phase_) refuse("which its block has not written");
+    word.read = {.phase = now_.phase, .item = is_a_rival(word.read) ? -1 : now_.item};
+  }
+  return shared_.data() + offset;
+}
+
+// Every size is a power of two.
+void ThreadBlock::count(const void *address, size_t bytes) {
+  if ((reinterpret_cast<uintptr_t>(address) & (bytes - 1)) != 0)
+    fail(fmt::format("a kernel moves {} bytes at once, at an address that is not aligned to them",
+                     bytes));
+  bytes_moved += static_cast<int64_t>(bytes);
+}
+
+}  // namespace ferry::gpu::sim
+
+namespace ferry::gpu::vendor {
+
+std::string architecture() {
+  return "sim";
+}
+
+// That of AMD's cards and of sm_75, which have the least.
+size_t most_shared_bytes() {
+  return size_t{64} << 10;
+}
+
+}  // namespace ferry::gpu::vendor
