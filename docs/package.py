@@ -2,7 +2,7 @@
 
 Copy it into a package repository as packages/ferry/package.py. Then, in ferry's source folder:
 
-    spack dev-build ferry@0.1.0 +mpi +fortran +cuda
+    spack dev-build ferry@0.2.0 +mpi +fortran +cuda
 """
 
 from spack.package import depends_on, license, variant, version
@@ -13,7 +13,7 @@ class Ferry(MesonPackage):
     """Plane-wave transforms and device memory on a backend chosen at run time."""
 
     license("BSD-3-Clause")
-    version("0.1.0")
+    version("0.2.0")
 
     variant("openmp", default=True, description="Threads in the host backend")
     variant("mpi", default=True, description="The distributed transform")
