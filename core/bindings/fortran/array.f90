@@ -9,9 +9,9 @@ module ferry_mod_array
   integer, parameter, public :: most_rank = 5
 
   type, public :: array
-    logical :: is_real
-    integer :: rank
-    integer(c_int64_t) :: element_bytes
+    logical :: is_real = .true.
+    integer :: rank = 0
+    integer(c_int64_t) :: element_bytes = 8
     integer(c_int64_t) :: extent(most_rank) = 1
     type(c_ptr) :: first = c_null_ptr            ! null if the array is empty
     integer(c_int64_t) :: stride(most_rank) = 0  ! in bytes; 0 where there is no second element
