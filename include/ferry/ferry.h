@@ -1,4 +1,10 @@
-/* ferry: device memory, streams, FFTs and plane-wave transforms on a backend chosen at run time. */
+/* The C API of ferry: plane-wave transforms and operators, FFTs, device memory and streams, on a
+ * backend that is chosen at run time. The manual's page of concepts defines the terms that these
+ * headers use.
+ *
+ * Every struct that you pass begins with `struct_size`. Zero the struct, set that member to the
+ * struct's sizeof, and then set the members that you need. Your program then runs with later
+ * releases too. */
 #ifndef FERRY_FERRY_H
 #define FERRY_FERRY_H
 

@@ -1,5 +1,5 @@
-// Owning types, spans and exceptions over the C API. Header-only, C++20. The C headers define what
-// each call does; `get()` gives the C handle. The files in cpp/ are parts of this one.
+// The C++20 API of ferry. It adds owning types, checked arrays and exceptions to the C API, and is
+// header-only. The C headers define what each call does, and `get()` gives an object's C handle.
 #ifndef FERRY_FERRY_HPP
 #define FERRY_FERRY_HPP
 

@@ -25,64 +25,75 @@ enum {
   FERRY_FACTOR_SPINOR = 2
 };
 
-/* The arguments of ferry_pw_apply. Set struct_size to the struct's sizeof, and the rest to 0 first.
- * A distance counts complex values from one field's start to the next. */
+/* The arguments of ferry_pw_apply. A distance counts complex values. */
 typedef struct ferry_apply_args {
-  size_t struct_size;
-  int64_t count;     /* fields, which may be 0 */
-  const void *input; /* coefficients */
-  int64_t input_distance;
-  void *output; /* coefficients */
-  int64_t output_distance;
-  const void *potential; /* on the plan's grid, shared by the fields */
-  const void *diagonal;  /* null, or one real for each G, such as the kinetic energy */
-  /* Null, or the plan of F: another list with the same grid, padding and precision, real if this
-   * plan is. There is then no diagonal. */
+  size_t struct_size;      /* sizeof this struct */
+  int64_t count;           /* fields, which may be 0 */
+  const void *input;       /* coefficients */
+  int64_t input_distance;  /* from one field's start to the next */
+  void *output;            /* coefficients */
+  int64_t output_distance; /* the same for the output */
+  const void *potential;   /* on the plan's grid, shared by the fields */
+  const void *diagonal;    /* null, or one real for each G, such as the kinetic energy */
+  /* Null, or the plan of F. It is another list with the same grid, padding and precision, and its
+   * grid is real if this plan's is. It cannot be combined with a diagonal. */
   ferry_pw_plan *output_plan;
-  double keep;            /* with 0, the output is not read */
+  double keep;            /* the factor on the old output, which with 0 is not read */
   int32_t potential_kind; /* a FERRY_FACTOR_ constant */
-  int32_t flags;          /* 0 */
+  int32_t flags;          /* must be 0 */
 } ferry_apply_args;
 
-/* output = keep * output + scale * F[potential * B[input]] + diagonal * input */
+/* Applies a local potential to each field, and adds a term that is diagonal in G.
+ *
+ *   output = keep * output + scale * F[potential * B[input]] + diagonal * input
+ *
+ * With `scale` = 1 / (n[0] n[1] n[2]), the middle term is the potential times the wave function. */
 FERRY_API ferry_status ferry_pw_apply(ferry_pw_plan *plan, const ferry_apply_args *args,
                                       double scale, ferry_stream *stream);
 
 /* The arguments of ferry_pw_add_density. */
 typedef struct ferry_density_args {
-  size_t struct_size;
-  int64_t count;     /* fields, which may be 0 */
-  const void *input; /* coefficients */
-  int64_t input_distance;
+  size_t struct_size;     /* sizeof this struct */
+  int64_t count;          /* fields, which may be 0 */
+  const void *input;      /* coefficients */
+  int64_t input_distance; /* in complex values, from one field's start to the next */
   /* One for each band, in host memory, read before the call returns. Null means 1. */
   const double *weights;
   void *density;        /* a real grid, or four */
   int32_t density_kind; /* FERRY_FACTOR_REAL or FERRY_FACTOR_SPINOR */
-  int32_t flags;        /* 0 */
+  int32_t flags;        /* must be 0 */
 } ferry_density_args;
 
-/* density += scale * sum over b of weights[b] * |B[input_b]|^2, with the bands added in order. */
+/* Adds the density of the bands to a grid.
+ *
+ *   density += scale * sum over b of weights[b] * |B[input_b]|^2
+ *
+ * The bands are added in order. */
 FERRY_API ferry_status ferry_pw_add_density(ferry_pw_plan *plan, const ferry_density_args *args,
                                             double scale, ferry_stream *stream);
 
 /* The arguments of ferry_pw_convolve. A distance counts the grid's own elements. */
 typedef struct ferry_convolve_args {
-  size_t struct_size;
-  int64_t count;     /* fields, which may be 0 */
-  const void *input; /* grids */
-  int64_t input_distance;
-  void *output; /* grids */
-  int64_t output_distance;
+  size_t struct_size;      /* sizeof this struct */
+  int64_t count;           /* fields, which may be 0 */
+  const void *input;       /* grids */
+  int64_t input_distance;  /* from one field's start to the next */
+  void *output;            /* grids */
+  int64_t output_distance; /* the same for the output */
   /* One for each G, in the list's order: 4 pi / G^2 for Poisson's equation, iG for a gradient. */
   const void *kernel;
   /* Null, or one grid of the plan's type, such as the occupied orbital of exact exchange. */
   const void *partner;
-  double keep;         /* with 0, the output is not read */
+  double keep;         /* the factor on the old output, which with 0 is not read */
   int32_t kernel_kind; /* FERRY_FACTOR_REAL or FERRY_FACTOR_COMPLEX */
-  int32_t flags;       /* 0 */
+  int32_t flags;       /* must be 0 */
 } ferry_convolve_args;
 
-/* output = keep * output + scale * partner * B[kernel * F[conj(partner) * input]] */
+/* Multiplies each grid by a kernel in reciprocal space. A G that is not in the list is dropped.
+ *
+ *   output = keep * output + scale * partner * B[kernel * F[conj(partner) * input]]
+ *
+ * A null partner means 1. The usual `scale` is 1 / (n[0] n[1] n[2]), which normalises F. */
 FERRY_API ferry_status ferry_pw_convolve(ferry_pw_plan *plan, const ferry_convolve_args *args,
                                          double scale, ferry_stream *stream);
 

@@ -1,7 +1,8 @@
-/* The options in a descriptor's `flags`. Combine them with `|`. */
+/* The options of a plan. They go in the `flags` of its descriptor. */
 #ifndef FERRY_OPTIONS_H
 #define FERRY_OPTIONS_H
 
+/* The options. Combine them with `|`. */
 enum {
   /* Every array of a call holds floats in place of doubles, and needs alignment to 4 bytes only.
    * Scales and weights stay double. A map takes FERRY_MAP_SINGLE instead. */

@@ -7,8 +7,8 @@
 #include "status.h"
 #include "stream.h"
 
-/* What ferry_pointwise computes: output = keep * output + scale * term. The comments give `term`.
- * A null factor is 1, except for a spinor. Spinors are laid out as for FERRY_FACTOR_SPINOR. */
+/* The operations of ferry_pointwise. Each constant's comment gives its `term`. A null factor means
+ * 1, except for a spinor. Spinors are laid out as for FERRY_FACTOR_SPINOR. */
 enum {
   /* factor * input, where both are real. */
   FERRY_TIMES_REAL = 0,
@@ -31,21 +31,25 @@ enum {
 /* The arguments of ferry_pointwise. All arrays have one shape, and may be host or device memory. A
  * product's output may be its input, with equal distances. Any other overlap is an error. */
 typedef struct ferry_pointwise_args {
-  size_t struct_size;
-  int64_t n[3];        /* points, with n[0] fastest. A list is {length, 1, 1}. */
-  int64_t padded_n[2]; /* as in ferry_pw_desc */
-  int64_t count;       /* fields, at least 1 for a square */
-  const void *input;
-  int64_t input_distance; /* in elements, from one field's start to the next */
-  void *output;
-  int64_t output_distance;
-  const void *factor; /* shared by the fields */
-  double keep;        /* with 0, the output is not read */
-  int32_t operation;  /* a FERRY_TIMES_ or FERRY_SQUARE_ constant */
-  int32_t flags;      /* the options of options.h */
+  size_t struct_size;      /* sizeof this struct */
+  int64_t n[3];            /* points, with n[0] fastest. A list is {length, 1, 1}. */
+  int64_t padded_n[2];     /* as in ferry_pw_desc */
+  int64_t count;           /* fields, at least 1 for a square */
+  const void *input;       /* the first field */
+  int64_t input_distance;  /* in elements, from one field's start to the next */
+  void *output;            /* the first field of a product, or the sum of the squares */
+  int64_t output_distance; /* the same for a product's output */
+  const void *factor;      /* one array, which all the fields share */
+  double keep;             /* the factor on the old output, which with 0 is not read */
+  int32_t operation;       /* a FERRY_TIMES_ or FERRY_SQUARE_ constant */
+  int32_t flags;           /* the options of options.h */
 } ferry_pointwise_args;
 
-/* Runs on the stream's device, or with a null stream on the chosen one. */
+/* Computes this at each point, where the operation defines `term`:
+ *
+ *   output = keep * output + scale * term
+ *
+ * It runs on the stream's device, or with a null stream on the chosen one. */
 FERRY_API ferry_status ferry_pointwise(const ferry_pointwise_args *args, double scale,
                                        ferry_stream *stream);
 

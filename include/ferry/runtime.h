@@ -4,25 +4,30 @@
 
 #include "status.h"
 
-/* Reads the FERRY_ variables and chooses the backend, once per process: later calls repeat the
- * first answer. Optional, since the first call that needs a backend does the same. */
+/* Reads the FERRY_ variables and chooses the backend. This happens once in a process, and later
+ * calls repeat the first answer. You need not call it, since the first call that needs a backend
+ * does. */
 FERRY_API ferry_status ferry_init(void);
 
-/* Flushes the trace, and releases idle memory and caches. Live handles stay valid and ferry stays
- * usable. Optional. */
+/* Flushes the trace, and releases idle memory and caches. Live handles stay valid, and ferry stays
+ * usable. You need not call it. */
 FERRY_API ferry_status ferry_finalize(void);
 
-/* The backend in use, such as "host" or "cuda+openacc". The text lasts as long as the process. */
+/* Gives the backend in use, such as "host" or "cuda+openacc". The text lasts as long as the
+ * process. */
 FERRY_API ferry_status ferry_backend_name(const char **name);
 
-/* The loaded library's version, as "major.minor.patch". */
+/* Gives the loaded library's version, as "major.minor.patch". */
 FERRY_API const char *ferry_version(void);
 
-/* Passes on what ferry-info shows, a fact at a time: the plugin files and why each was taken or
- * rejected, the folders, the host and the settings. It works when no backend starts too, and probes
- * every plugin. The texts are for people, may change between releases, and last for one call. */
+/* Receives one fact from ferry_report. The texts last for this one call. They are meant for people,
+ * and may change between releases. */
 typedef void (*ferry_report_visitor)(void *context, const char *section, const char *item,
                                      const char *key, const char *value);
+
+/* Gives `visit` each fact that ferry-info shows: the plugin files, why each was taken or rejected,
+ * the folders, the host and the settings. It probes every plugin, and works even if no backend
+ * starts. */
 FERRY_API ferry_status ferry_report(ferry_report_visitor visit, void *context);
 
 #endif

@@ -17,10 +17,11 @@ using Complex = std::complex<double>;
 // in a copy from an object compiled before they could hold floats.
 inline namespace v2 {
 
-// An array argument: any contiguous range of double, float or std::complex of either, such as a
-// span, vector or Buffer. It points into the range, and does not own it.
+// An array argument. It takes any contiguous range of double, float or std::complex of either, such
+// as a span, a vector or a Buffer. It points into the range, and does not own it.
 template <class Void>
 struct ArrayRef {
+  // Refers to the range's elements.
   template <std::ranges::contiguous_range R, class T = std::ranges::range_value_t<R>>
     requires(std::same_as<T, double> || std::same_as<T, Complex> || std::same_as<T, float> ||
              std::same_as<T, std::complex<float>>)
@@ -30,10 +31,10 @@ struct ArrayRef {
         is_complex(!std::floating_point<T>),
         is_single(std::same_as<T, float> || std::same_as<T, std::complex<float>>) {}
 
-  Void *data;
-  int64_t size;
-  bool is_complex;
-  bool is_single;
+  Void *data;       // the first element
+  int64_t size;     // the number of elements
+  bool is_complex;  // whether they are complex
+  bool is_single;   // whether they are made of floats
 };
 
 }  // namespace v2

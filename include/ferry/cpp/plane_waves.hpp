@@ -26,41 +26,41 @@ class PwPlan;
 // A distance of 0 means that the fields are packed. The potential is real or complex, as its array
 // is. With `spinor` it is four real grids.
 struct ApplyArgs {
-  int64_t count = 1;
-  Input input;
-  int64_t input_distance = 0;
-  Output output;
-  int64_t output_distance = 0;
-  Input potential;
-  std::optional<Input> diagonal = std::nullopt;
-  const PwPlan *output_plan = nullptr;
-  double keep = 0;
-  bool spinor = false;
+  int64_t count = 1;                             // the number of fields
+  Input input;                                   // coefficients
+  int64_t input_distance = 0;                    // from one field's start to the next
+  Output output;                                 // coefficients
+  int64_t output_distance = 0;                   // the same for the output
+  Input potential;                               // one grid, which the fields share
+  std::optional<Input> diagonal = std::nullopt;  // one real for each G
+  const PwPlan *output_plan = nullptr;           // the output's list, if that is another one
+  double keep = 0;                               // the factor on the old output
+  bool spinor = false;                           // whether two fields make a band
 };
 
 // The arguments of PwPlan::add_density, as in ferry_density_args. A distance of 0 means that the
 // fields are packed. The weights are doubles in either precision. With `spinor` two fields make a
 // band, and the density is four real grids.
 struct DensityArgs {
-  int64_t count = 1;
-  Input input;
-  int64_t input_distance = 0;
-  std::optional<Input> weights = std::nullopt;
-  Output density;
-  bool spinor = false;
+  int64_t count = 1;                            // the number of fields
+  Input input;                                  // coefficients
+  int64_t input_distance = 0;                   // from one field's start to the next
+  std::optional<Input> weights = std::nullopt;  // one for each band, or 1 if left out
+  Output density;                               // the real grid that is added to
+  bool spinor = false;                          // whether two fields make a band
 };
 
 // The arguments of PwPlan::convolve, as in ferry_convolve_args. A distance of 0 means that the
 // fields are packed. The kernel is real or complex, as its array is.
 struct ConvolveArgs {
-  int64_t count = 1;
-  Input input;
-  int64_t input_distance = 0;
-  Output output;
-  int64_t output_distance = 0;
-  Input kernel;
-  std::optional<Input> partner = std::nullopt;
-  double keep = 0;
+  int64_t count = 1;                            // the number of fields
+  Input input;                                  // grids
+  int64_t input_distance = 0;                   // from one field's start to the next
+  Output output;                                // grids
+  int64_t output_distance = 0;                  // the same for the output
+  Input kernel;                                 // one value for each G
+  std::optional<Input> partner = std::nullopt;  // one grid, for exact exchange
+  double keep = 0;                              // the factor on the old output
 };
 
 namespace detail {
@@ -82,10 +82,11 @@ inline int32_t factor_kind(bool is_complex, bool is_spinor) {
 
 }  // namespace detail
 
-// The transform of pw.h and the operators of operators.h. `flags` holds the options of options.h.
-// A grid's array includes its padding.
+// Owns a plan for the transform of pw.h and the operators of operators.h. A grid's array includes
+// its padding.
 class PwPlan : public detail::Plan<ferry_pw_plan, ferry_pw_plan_destroy> {
  public:
+  // Makes a plan, from the members of ferry_pw_desc.
   PwPlan(const std::array<int64_t, 3> &n, std::span<const Miller> miller, int32_t kind,
          int32_t flags = 0, const Padding &padded_n = {})
       : Plan(ferry_pw_plan_create, detail::describe<ferry_pw_desc>([&](ferry_pw_desc &desc) {
@@ -103,20 +104,24 @@ class PwPlan : public detail::Plan<ferry_pw_plan, ferry_pw_plan_destroy> {
     frequency_ = {"coefficients", std::ssize(miller), {true, is_single}};
   }
 
+  // Calls ferry_pw_forward.
   void forward(Input grid, Output coefficients, double scale = 1, StreamRef stream = {}) const {
     check(
         ferry_pw_forward(get(), space_.in(grid), frequency_.in(coefficients), scale, stream.get()));
   }
+  // Calls ferry_pw_backward.
   void backward(Input coefficients, Output grid, double scale = 1, StreamRef stream = {}) const {
     check(ferry_pw_backward(get(), frequency_.in(coefficients), space_.in(grid), scale,
                             stream.get()));
   }
+  // Calls ferry_pw_forward_many.
   void forward_many(int64_t count, Input grids, int64_t grid_distance, Output coefficients,
                     int64_t coefficient_distance, double scale = 1, StreamRef stream = {}) const {
     check(ferry_pw_forward_many(get(), count, space_.in(grids, count, grid_distance), grid_distance,
                                 frequency_.in(coefficients, count, coefficient_distance),
                                 coefficient_distance, scale, stream.get()));
   }
+  // Calls ferry_pw_backward_many.
   void backward_many(int64_t count, Input coefficients, int64_t coefficient_distance, Output grids,
                      int64_t grid_distance, double scale = 1, StreamRef stream = {}) const {
     check(ferry_pw_backward_many(get(), count,
@@ -125,7 +130,7 @@ class PwPlan : public detail::Plan<ferry_pw_plan, ferry_pw_plan_destroy> {
                                  grid_distance, scale, stream.get()));
   }
 
-  // output = keep * output + scale * F[potential * B[input]] + diagonal * input
+  // Applies a potential, with ferry_pw_apply.
   void apply(const ApplyArgs &given, double scale = 1, StreamRef stream = {}) const {
     const PwPlan &target = given.output_plan != nullptr ? *given.output_plan : *this;
     const detail::Field input = frequency_.named("input");
@@ -146,7 +151,7 @@ class PwPlan : public detail::Plan<ferry_pw_plan, ferry_pw_plan_destroy> {
     check(ferry_pw_apply(get(), &args, scale, stream.get()));
   }
 
-  // density += scale * sum over b of weights[b] * |B[input_b]|^2
+  // Adds the bands' density to a grid, with ferry_pw_add_density.
   void add_density(const DensityArgs &given, double scale = 1, StreamRef stream = {}) const {
     const detail::Field input = frequency_.named("input");
     const detail::Field weights{"weights", given.spinor ? given.count / 2 : given.count, {}};
@@ -161,7 +166,7 @@ class PwPlan : public detail::Plan<ferry_pw_plan, ferry_pw_plan_destroy> {
     check(ferry_pw_add_density(get(), &args, scale, stream.get()));
   }
 
-  // output = keep * output + scale * partner * B[kernel * F[conj(partner) * input]]
+  // Multiplies by a kernel in reciprocal space, with ferry_pw_convolve.
   void convolve(const ConvolveArgs &given, double scale = 1, StreamRef stream = {}) const {
     const auto args = detail::describe<ferry_convolve_args>([&](ferry_convolve_args &to) {
       to.count = given.count;
@@ -178,9 +183,10 @@ class PwPlan : public detail::Plan<ferry_pw_plan, ferry_pw_plan_destroy> {
   }
 };
 
-// The half of pw_halves.h that transforms along x and y. Its options are those of PwPlan.
+// Owns a plan for the half of pw_halves.h that transforms along x and y.
 class PlanePlan : public detail::Plan<ferry_plane_plan, ferry_plane_plan_destroy> {
  public:
+  // Makes a plan, from the members of ferry_plane_desc.
   PlanePlan(const std::array<int64_t, 2> &n, std::span<const Stick> sticks, int32_t kind,
             int32_t flags = 0, const Padding &padded_n = {})
       : Plan(ferry_plane_plan_create,
@@ -198,19 +204,22 @@ class PlanePlan : public detail::Plan<ferry_plane_plan, ferry_plane_plan_destroy
     frequency_ = {"sticks", std::ssize(sticks), {true, is_single}};
   }
 
+  // Calls ferry_plane_forward.
   void forward(int64_t count, Input planes, Output sticks, StreamRef stream = {}) const {
     check(ferry_plane_forward(get(), count, space_.in(planes, count, space_.size),
                               frequency_.in(sticks, count, frequency_.size), stream.get()));
   }
+  // Calls ferry_plane_backward.
   void backward(int64_t count, Input sticks, Output planes, StreamRef stream = {}) const {
     check(ferry_plane_backward(get(), count, frequency_.in(sticks, count, frequency_.size),
                                space_.in(planes, count, space_.size), stream.get()));
   }
 };
 
-// The half of pw_halves.h that transforms along z. `flags` holds the options of options.h.
+// Owns a plan for the half of pw_halves.h that transforms along z.
 class StickPlan : public detail::Plan<ferry_stick_plan, ferry_stick_plan_destroy> {
  public:
+  // Makes a plan, from the members of ferry_stick_desc.
   StickPlan(const std::array<int64_t, 3> &n, std::span<const Stick> sticks,
             std::span<const Miller> miller, int32_t kind, int32_t flags = 0)
       : Plan(ferry_stick_plan_create,
@@ -228,10 +237,12 @@ class StickPlan : public detail::Plan<ferry_stick_plan, ferry_stick_plan_destroy
     frequency_ = {"coefficients", std::ssize(miller), element};
   }
 
+  // Calls ferry_stick_forward.
   void forward(Input sticks, Output coefficients, double scale = 1, StreamRef stream = {}) const {
     check(ferry_stick_forward(get(), space_.in(sticks), frequency_.in(coefficients), scale,
                               stream.get()));
   }
+  // Calls ferry_stick_backward.
   void backward(Input coefficients, Output sticks, double scale = 1, StreamRef stream = {}) const {
     check(ferry_stick_backward(get(), frequency_.in(coefficients), space_.in(sticks), scale,
                                stream.get()));

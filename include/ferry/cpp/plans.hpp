@@ -39,9 +39,10 @@ Desc describe(const Fill &fill) {
 
 }  // namespace detail
 
-// The transform of fft.h.
+// Owns a plan for the FFTs of fft.h.
 class FftPlan : public detail::Plan<ferry_fft_plan, ferry_fft_plan_destroy> {
  public:
+  // Makes a plan with any strides.
   [[gnu::abi_tag("v2")]] explicit FftPlan(const ferry_fft_desc &desc)
       : Plan(ferry_fft_plan_create, desc) {
     const bool is_complex = desc.kind == FERRY_FFT_COMPLEX;
@@ -50,7 +51,7 @@ class FftPlan : public detail::Plan<ferry_fft_plan, ferry_fft_plan_destroy> {
     frequency_ = {"spectrum", span(desc, desc.spectrum_stride, !is_complex), {true, is_single}};
   }
 
-  // Packed arrays, with n[0] fastest. `flags` holds the options of options.h.
+  // Makes a plan for packed arrays, with n[0] fastest. `flags` holds the options of options.h.
   FftPlan(std::initializer_list<int64_t> n, int32_t kind, int32_t flags = 0)
       : FftPlan(detail::describe<ferry_fft_desc>([&](ferry_fft_desc &desc) {
           desc.rank = std::ssize(n);
@@ -59,18 +60,22 @@ class FftPlan : public detail::Plan<ferry_fft_plan, ferry_fft_plan_destroy> {
           desc.flags = flags;
         })) {}
 
+  // Calls ferry_fft_forward.
   void forward(Input signal, Output spectrum, StreamRef stream = {}) const {
     check(ferry_fft_forward(get(), space_.in(signal), frequency_.in(spectrum), stream.get()));
   }
+  // Calls ferry_fft_backward.
   void backward(Input spectrum, Output signal, StreamRef stream = {}) const {
     check(ferry_fft_backward(get(), frequency_.in(spectrum), space_.in(signal), stream.get()));
   }
+  // Calls ferry_fft_forward_many.
   void forward_many(int64_t count, Input signals, int64_t signal_distance, Output spectra,
                     int64_t spectrum_distance, StreamRef stream = {}) const {
     check(ferry_fft_forward_many(get(), count, space_.in(signals, count, signal_distance),
                                  signal_distance, frequency_.in(spectra, count, spectrum_distance),
                                  spectrum_distance, stream.get()));
   }
+  // Calls ferry_fft_backward_many.
   void backward_many(int64_t count, Input spectra, int64_t spectrum_distance, Output signals,
                      int64_t signal_distance, StreamRef stream = {}) const {
     check(ferry_fft_backward_many(get(), count, frequency_.in(spectra, count, spectrum_distance),
@@ -92,7 +97,7 @@ class FftPlan : public detail::Plan<ferry_fft_plan, ferry_fft_plan_destroy> {
   }
 };
 
-// The descriptor points into the two arrays.
+// Makes a map's descriptor, such as a PartialPlan takes. It points into the two arrays.
 inline ferry_map_desc describe_map(int64_t cells, std::span<const int64_t> index,
                                    std::span<const int64_t> mirror = {}, int64_t flags = 0) {
   if (!mirror.empty() && mirror.size() != index.size()) {
@@ -109,9 +114,10 @@ inline ferry_map_desc describe_map(int64_t cells, std::span<const int64_t> index
   });
 }
 
-// The gather and scatter of map.h. Its flag for floats is FERRY_MAP_SINGLE.
+// Owns a map for the gather and scatter of map.h.
 class Map : public detail::Plan<ferry_map, ferry_map_destroy> {
  public:
+  // Makes a map, from the members of ferry_map_desc. Its flag for floats is FERRY_MAP_SINGLE.
   [[gnu::abi_tag("v2")]] Map(int64_t cells, std::span<const int64_t> index,
                              std::span<const int64_t> mirror = {}, int64_t flags = 0)
       : Plan(ferry_map_create, describe_map(cells, index, mirror, flags)) {
@@ -120,17 +126,20 @@ class Map : public detail::Plan<ferry_map, ferry_map_destroy> {
     frequency_ = {"list", std::ssize(index), element};
   }
 
+  // Calls ferry_gather.
   void gather(Input box, Output list, double scale = 1, StreamRef stream = {}) const {
     check(ferry_gather(get(), space_.in(box), frequency_.in(list), scale, stream.get()));
   }
+  // Calls ferry_scatter.
   void scatter(Input list, Output box, double scale = 1, StreamRef stream = {}) const {
     check(ferry_scatter(get(), frequency_.in(list), space_.in(box), scale, stream.get()));
   }
 };
 
-// The transform of partial.h. `flags` holds the options of options.h.
+// Owns a plan for the transform of partial.h.
 class PartialPlan : public detail::Plan<ferry_partial_plan, ferry_partial_plan_destroy> {
  public:
+  // Makes a plan, from the members of ferry_partial_desc.
   PartialPlan(int64_t lines, const std::vector<int64_t> &n, int32_t kind,
               const ferry_map_desc *map = nullptr, int32_t flags = 0)
       : Plan(ferry_partial_plan_create,
@@ -149,10 +158,12 @@ class PartialPlan : public detail::Plan<ferry_partial_plan, ferry_partial_plan_d
     frequency_ = {"spectrum", map != nullptr ? map->count : points, {true, is_single}};
   }
 
+  // Calls ferry_partial_forward.
   void forward(Input signal, Output spectrum, double scale = 1, StreamRef stream = {}) const {
     check(ferry_partial_forward(get(), space_.in(signal), frequency_.in(spectrum), scale,
                                 stream.get()));
   }
+  // Calls ferry_partial_backward.
   void backward(Input spectrum, Output signal, double scale = 1, StreamRef stream = {}) const {
     check(ferry_partial_backward(get(), frequency_.in(spectrum), space_.in(signal), scale,
                                  stream.get()));

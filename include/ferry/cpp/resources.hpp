@@ -13,29 +13,35 @@
 
 #include "../ferry.h"
 
+// The C++ API.
 namespace ferry {
 
+// What every call throws when it fails. `what()` gives ferry's message.
 class Error : public std::runtime_error {
  public:
+  // Holds a status and its message.
   Error(ferry_status status, const std::string &message)
       : std::runtime_error(message), status_(status) {}
+  // Gives the status that the C call returned.
   [[nodiscard]] ferry_status status() const noexcept { return status_; }
 
  private:
   ferry_status status_;
 };
 
-// Throws ferry_last_error if a C call failed.
+// Throws an Error with the text of ferry_last_error, if a C call failed.
 inline void check(ferry_status status) {
   if (status != FERRY_SUCCESS) throw Error(status, ferry_last_error());
 }
 
+// Gives the backend in use, as ferry_backend_name does.
 inline std::string backend_name() {
   const char *name = nullptr;
   check(ferry_backend_name(&name));
   return name;
 }
 
+// Says whose devices and streams are in use, as ferry_device_api does.
 inline std::string device_api() {
   const char *api = nullptr;
   check(ferry_device_api(&api));
@@ -56,6 +62,7 @@ size_t bytes_of(size_t size) {
 template <class T, auto destroy>
 class Owner {
  public:
+  // Gives the C handle, which this object still owns.
   [[nodiscard]] T *get() const noexcept { return handle_.get(); }
 
  protected:
@@ -76,38 +83,51 @@ class Owner {
 
 }  // namespace detail
 
+// Owns a stream of stream.h.
 class Stream : public detail::Owner<ferry_stream, ferry_stream_destroy> {
  public:
+  // Makes a stream on the chosen device.
   Stream() : Owner(ferry_stream_create) {}
+  // Wraps a vendor's stream, as ferry_stream_wrap does.
   Stream(const char *api, void *handle) : Owner(ferry_stream_wrap, api, handle) {}
 
+  // Gives the vendor's handle, as ferry_stream_handle does.
   [[nodiscard]] void *handle(const char *api) const {
     void *native = nullptr;
     check(ferry_stream_handle(get(), api, &native));
     return native;
   }
+  // Waits until the stream's work is complete.
   void synchronize() const { check(ferry_stream_synchronize(get())); }
 };
 
 // A stream argument: a Stream, a C handle, or {} for the null stream.
 class StreamRef {
  public:
+  // Refers to a C handle, or to the null stream.
   StreamRef(ferry_stream *stream = nullptr) noexcept : stream_(stream) {}
+  // Refers to a Stream.
   StreamRef(const Stream &stream) noexcept : stream_(stream.get()) {}
+  // Gives the C handle.
   [[nodiscard]] ferry_stream *get() const noexcept { return stream_; }
 
  private:
   ferry_stream *stream_;
 };
 
+// Owns an event of stream.h.
 class Event : public detail::Owner<ferry_event, ferry_event_destroy> {
  public:
+  // Makes an event on the chosen device.
   Event() : Owner(ferry_event_create) {}
 
+  // Places the event after the work that is now queued on `stream`.
   void record(StreamRef stream) { check(ferry_event_record(get(), stream.get())); }
-  // Later work on `stream` starts after the recorded work.
+  // Makes later work on `stream` start after the recorded work.
   void precede(StreamRef stream) const { check(ferry_stream_wait(stream.get(), get())); }
+  // Waits until the recorded work is complete.
   void synchronize() const { check(ferry_event_synchronize(get())); }
+  // Says whether the recorded work is complete, without waiting.
   [[nodiscard]] bool is_complete() const {
     int32_t complete = 0;
     check(ferry_event_query(get(), &complete));
@@ -115,24 +135,32 @@ class Event : public detail::Owner<ferry_event, ferry_event_destroy> {
   }
 };
 
-// An array that is not cleared. All work on it must be complete before it is destroyed.
+// Owns an array from the pool. All work on it must be complete before it is destroyed.
 template <class T>
 class Buffer {
   static_assert(std::is_trivially_copyable_v<T>);
 
  public:
+  // Allocates `size` elements, and does not clear them.
   explicit Buffer(size_t size, ferry_memtype type = FERRY_MEMORY_HOST) : size_(size) {
     void *block = nullptr;
     check(ferry_malloc(&block, detail::bytes_of<T>(size), type));
     block_.reset(block);
   }
 
+  // Gives the number of elements.
   [[nodiscard]] size_t size() const noexcept { return block_ ? size_ : 0; }
+  // Gives the first element's address.
   [[nodiscard]] T *data() noexcept { return static_cast<T *>(block_.get()); }
+  // Gives the same, for reading.
   [[nodiscard]] const T *data() const noexcept { return static_cast<const T *>(block_.get()); }
+  // Gives the start of the range.
   [[nodiscard]] T *begin() noexcept { return data(); }
+  // Gives the same, for reading.
   [[nodiscard]] const T *begin() const noexcept { return data(); }
+  // Gives the end of the range.
   [[nodiscard]] T *end() noexcept { return data() + size(); }
+  // Gives the same, for reading.
   [[nodiscard]] const T *end() const noexcept { return data() + size(); }
 
  private:
@@ -143,26 +171,35 @@ class Buffer {
   size_t size_;
 };
 
-// A mirrored buffer. Sizes and offsets count elements.
+// Owns a mirrored buffer of mirror.h. Sizes and offsets count elements.
 template <class T>
 class Mirror : public detail::Owner<ferry_mirror, ferry_mirror_destroy> {
   static_assert(std::is_trivially_copyable_v<T>);
 
  public:
+  // Allocates `size` elements on each side, and does not clear them.
   explicit Mirror(size_t size) : Owner(ferry_mirror_create, detail::bytes_of<T>(size)) {}
 
+  // Gives the number of elements.
   [[nodiscard]] size_t size() const { return info().bytes / sizeof(T); }
+  // Gives the host side.
   [[nodiscard]] std::span<T> host() const { return {static_cast<T *>(info().host), size()}; }
+  // Gives the device side.
   [[nodiscard]] std::span<T> device() const { return {static_cast<T *>(info().device), size()}; }
 
+  // Changes the size, as ferry_mirror_resize does.
   void resize(size_t size) { check(ferry_mirror_resize(get(), detail::bytes_of<T>(size))); }
 
+  // Copies the whole host side to the device side.
   void upload(StreamRef stream = {}) const { upload(0, size(), stream); }
+  // Copies the whole device side to the host side.
   void download(StreamRef stream = {}) const { download(0, size(), stream); }
+  // Copies `count` elements to the device side.
   void upload(size_t offset, size_t count, StreamRef stream = {}) const {
     check(ferry_mirror_upload(get(), detail::bytes_of<T>(offset), detail::bytes_of<T>(count),
                               stream.get()));
   }
+  // Copies `count` elements to the host side.
   void download(size_t offset, size_t count, StreamRef stream = {}) const {
     check(ferry_mirror_download(get(), detail::bytes_of<T>(offset), detail::bytes_of<T>(count),
                                 stream.get()));
@@ -194,9 +231,13 @@ void copy(const From &from, To &&to, StreamRef stream = {}) {
 // A profiler range that lasts for its scope.
 class Range {
  public:
+  // Starts the range.
   explicit Range(const char *name) noexcept { ferry_range_push(name); }
+  // Ends the range.
   ~Range() { ferry_range_pop(); }
+  // A range cannot be copied.
   Range(const Range &) = delete;
+  // A range cannot be assigned.
   Range &operator=(const Range &) = delete;
 };
 
