@@ -66,6 +66,7 @@ def test_random_calls(name):
         ("fft", (np.arange(4, dtype=">f8"),)),
         ("fftn", (np.ones((2, 3)), 5)),
         ("fftn", (np.ones((2, 3)), None, ())),
+        ("irfftn", (np.ones((2, 1)),)),
         ("ifftn", (np.arange(2.0**7).reshape([2] * 7),)),
     ],
 )

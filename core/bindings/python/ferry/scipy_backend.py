@@ -31,6 +31,8 @@ def _one_axis(
 ) -> Any:
     if n is not None and operator.index(n) < 1:
         raise ValueError(f"n must be positive, not {n}")
+    if n is None and is_real and not is_forward and np.shape(x)[axis] == 1:
+        raise ValueError("a spectrum of one point implies a length of 0. Pass n=1.")
     return _any_axes(is_forward, is_real, x, n, operator.index(axis), *more, **named)
 
 
@@ -150,7 +152,7 @@ def _lengths(shape: tuple[int, ...], s: Any, axes: Any, is_halved: bool) -> dict
     if sizes is None:
         sizes = [shape[axis] for axis in given]
         if is_halved and sizes:
-            sizes[-1] = 2 * (sizes[-1] - 1)
+            sizes[-1] = 2 * (sizes[-1] - 1) or 1  # SciPy's irfftn takes one point as one.
     elif len(sizes) != len(given):
         raise ValueError(f"s must have a length for each of the axes {given}, not {sizes}")
     lengths = {axis % rank: shape[axis] if n == -1 else n for axis, n in zip(given, sizes)}
