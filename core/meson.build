@@ -63,12 +63,16 @@ foreach real : ['double', 'float']
 endforeach
 
 core_sources = files(
-  'host/axis_pass.cpp',
   'host/backend.cpp',
   'host/device.cpp',
-  'host/fft.cpp',
+  'host/fft/lane_pass.cpp',
+  'host/fft/long_line.cpp',
+  'host/fft/long_pass.cpp',
+  'host/fft/plan.cpp',
+  'host/fft/short_pass.cpp',
   'host/line_fft.cpp',
   'host/map.cpp',
+  'host/partial/plan.cpp',
   'host/pointwise.cpp',
   'host/pw/columns.cpp',
   'host/pw/plane_operators.cpp',

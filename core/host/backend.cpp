@@ -95,6 +95,11 @@ const ferry_capabilities &capabilities() {
   return host_capabilities;
 }
 
+const PartialGroup &partial_group() {
+  static constexpr PartialGroup group{nullptr, create, forward, backward, destroy};
+  return group;
+}
+
 int most_threads() {
   return team_size(INT64_MAX);
 }

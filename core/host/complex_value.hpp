@@ -24,4 +24,19 @@ void store_value(ComplexValue<Real> value, Real *array, size_t index) {
   std::memcpy(array + (2 * index), &value, sizeof value);
 }
 
+template <class Value>
+Value conjugate(Value a) {
+  return a * Value{1, -1};
+}
+
+template <class Value>
+Value times_i(Value a) {
+  return Value{a[1], a[0]} * Value{-1, 1};
+}
+
+template <class Value>
+Value times(Value a, Value b) {
+  return (a * b[0]) + (times_i(a) * b[1]);
+}
+
 }  // namespace ferry::host

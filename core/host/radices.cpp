@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <limits>
 #include <numeric>
 
@@ -48,6 +49,12 @@ Choice best_choice(size_t n) {
 
 std::vector<size_t> choose_radices(size_t n) {
   return best_choice(n).radices;
+}
+
+double line_cost(size_t n) {
+  const double cost = best_choice(n).cost * static_cast<double>(n);
+  if (std::isfinite(cost)) return cost;
+  return (2 * line_cost(fast_length((2 * n) - 1))) + (6 * pass_cost[1] * static_cast<double>(n));
 }
 
 size_t fast_length(size_t least) {

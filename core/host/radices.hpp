@@ -10,6 +10,9 @@ namespace ferry::host {
 // the largest radix.
 std::vector<size_t> choose_radices(size_t n);
 
+// About the cycles for W transforms of this length at once.
+double line_cost(size_t n);
+
 // A length of at least `least` that is cheap to transform.
 size_t fast_length(size_t least);
 

@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "ferry/partial.h"
 #include "toolkit/options.hpp"
 #include "toolkit/transform.hpp"
 
@@ -29,5 +30,9 @@ std::unique_ptr<Transform> make_transform(const ferry_map_desc &desc);
 std::unique_ptr<Transform> make_transform(const ferry_pw_desc &desc);
 std::unique_ptr<Transform> make_transform(const ferry_plane_desc &desc);
 std::unique_ptr<Transform> make_transform(const ferry_stick_desc &desc);
+std::unique_ptr<Transform> make_transform(const ferry_partial_desc &desc);
+
+// A partial transform of complex lines of this length, through a map that has no mirror.
+std::unique_ptr<Transform> make_mapped_sticks(const ferry_partial_desc &desc, size_t length);
 
 }  // namespace ferry::host

@@ -132,7 +132,11 @@ const Stack &host_stack() {
   static const Stack stack = [] {
     const ferry_capabilities &host = host::capabilities();
     const uint64_t all = host.options;
-    return Stack{&host::table(), host.operators, host.pointwise, {all, all, all, all, all}};
+    return Stack{&host::table(),
+                 host.operators,
+                 host.pointwise,
+                 {all, all, all, all, all},
+                 &host::partial_group()};
   }();
   return stack;
 }
@@ -146,6 +150,7 @@ Stack overlay(const Stack &beneath, const ferry_table *layer, const ferry_capabi
   const auto is_new = [&](auto slot) { return stack.table->*slot != beneath.table->*slot; };
   if (is_new(&ferry_table::fft)) stack.options.fft = own.options;
   if (is_new(&ferry_table::map)) stack.options.map = own.options;
+  if (is_new(&ferry_table::fft) || is_new(&ferry_table::map)) stack.partial = nullptr;
   if (is_new(&ferry_table::halves)) stack.options.halves = own.options;
   if (is_new(&ferry_table::pw)) {
     stack.options.pw = own.options;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ferry/plugin.h"
+#include "host/backend.hpp"
 
 namespace ferry::core {
 
@@ -20,6 +21,7 @@ struct Stack {
   const ferry_operator_group *operators;
   const ferry_pointwise_group *pointwise;
   Options options;
+  const host::PartialGroup *partial;  // null once a plugin has replaced the FFT or the maps
 };
 
 const Stack &host_stack();

@@ -140,6 +140,17 @@ std::optional<Desc> as_understood(Desc desc, uint64_t options) {
   return std::nullopt;
 }
 
+template <class Made, class... Arguments>
+OperationPtr unless_declined(const Arguments &...arguments) {
+  try {
+    return std::make_unique<Made>(arguments...);
+  } catch (const Error &error) {
+    if (error.status() != FERRY_UNSUPPORTED) throw;
+    log(FERRY_LOG_INFO, "the backend declined a plan: {}", error.what());
+    return nullptr;
+  }
+}
+
 template <class Made = BackendOperation, class Group, class Create, class Desc>
 OperationPtr ask_group(const Stack &stack, const Group *ferry_table::*slot, uint64_t options,
                        Create Group::*create, const Desc &given,
@@ -148,14 +159,8 @@ OperationPtr ask_group(const Stack &stack, const Group *ferry_table::*slot, uint
   const std::optional<Desc> desc = group != nullptr ? as_understood(given, options) : std::nullopt;
   if (!desc) return nullptr;
   const bool on_device = runtime().has_devices && group != runtime().host.*slot;
-  try {
-    return std::make_unique<Made>(*group, create, *desc, on_device ? Side::device : Side::host,
-                                  operators);
-  } catch (const Error &error) {
-    if (error.status() != FERRY_UNSUPPORTED) throw;
-    log(FERRY_LOG_INFO, "the backend declined a plan: {}", error.what());
-    return nullptr;
-  }
+  return unless_declined<Made>(*group, create, *desc, on_device ? Side::device : Side::host,
+                               operators);
 }
 
 }  // namespace
@@ -182,6 +187,12 @@ OperationPtr ask(const Stack &stack, const ferry_plane_desc &desc) {
 OperationPtr ask(const Stack &stack, const ferry_stick_desc &desc) {
   return ask_group(stack, &ferry_table::halves, stack.options.halves,
                    &ferry_halves_group::create_sticks, desc);
+}
+
+OperationPtr ask(const Stack &stack, const ferry_partial_desc &desc) {
+  if (stack.partial == nullptr) return nullptr;
+  return unless_declined<BackendOperation>(*stack.partial, &host::PartialGroup::create, desc,
+                                           Side::host, nullptr);
 }
 
 }  // namespace ferry::core

@@ -13,5 +13,6 @@ OperationPtr ask(const Stack &stack, const ferry_map_desc &desc);
 OperationPtr ask(const Stack &stack, const ferry_pw_desc &desc);
 OperationPtr ask(const Stack &stack, const ferry_plane_desc &desc);
 OperationPtr ask(const Stack &stack, const ferry_stick_desc &desc);
+OperationPtr ask(const Stack &stack, const ferry_partial_desc &desc);
 
 }  // namespace ferry::core

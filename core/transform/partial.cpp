@@ -1,9 +1,10 @@
-// The transforms of ferry/partial.h:
+// The transforms of ferry/partial.h. The host does most of them whole, and the rest are composed:
 //
 //   signal  <- FFT of each line ->  boxes  <- map of each line ->  spectrum  <- caller's map ->
 //
 // A line's map unfolds the half spectrum of a real signal, and carries the scale.
 #include "toolkit/box_map.hpp"
+#include "transform/backend_operation.hpp"
 #include "transform/chain.hpp"
 #include "transform/descriptors.hpp"
 #include "transform/routes.hpp"
@@ -44,7 +45,9 @@ toolkit::BoxMap map_of_line(const ferry_partial_desc &desc) {
                           desc.kind == FERRY_FFT_REAL ? FERRY_PW_REAL : FERRY_PW_COMPLEX);
 }
 
-OperationPtr transform_lines(const ferry_partial_desc &desc) {
+OperationPtr transform_lines(ferry_partial_desc desc) {
+  desc.map = nullptr;
+  if (OperationPtr whole = ask(stack_for(desc.flags), desc)) return whole;
   const toolkit::BoxMap map = map_of_line(desc);
   const ferry_map_desc unfold = with_options(map.descriptor(), desc.flags);
   const Shape line = shape_of(unfold);
@@ -61,9 +64,11 @@ OperationPtr transform_lines(const ferry_partial_desc &desc) {
 }  // namespace
 
 OperationPtr make_operation(const CheckedPartial &partial) {
-  OperationPtr lines = transform_lines(partial.desc);
-  if (!partial.map) return lines;
-  return chain(std::move(lines), shape_of(*partial.map).space, make_operation(*partial.map));
+  if (!partial.map) return transform_lines(partial.desc);
+  ferry_partial_desc desc = partial.desc;
+  desc.map = &*partial.map;
+  if (OperationPtr whole = ask(stack_for(desc.flags), desc)) return whole;
+  return chain(transform_lines(desc), shape_of(*partial.map).space, make_operation(*partial.map));
 }
 
 }  // namespace ferry::core

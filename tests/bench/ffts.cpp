@@ -107,6 +107,13 @@ std::vector<Row> time_odd_shapes(const Options &options) {
       }
     }
   }
+  for (const std::string workload : {"box", "wave-complex-16"}) {
+    if (workload.find(options.only) == std::string::npos) continue;
+    Options on_thin = options;
+    on_thin.only = workload;
+    on_thin.grids = thin;
+    std::ranges::move(time_plane_waves(on_thin), std::back_inserter(rows));
+  }
   return rows;
 }
 

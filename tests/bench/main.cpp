@@ -81,7 +81,7 @@ Command parse(std::span<char *> words) {
     else if (word == "--rounds")
       command.options.rounds = number();
     else if (word == "--other-grids")
-      command.options.other_grids = true;
+      command.options.grids = other_grids();
     else if (word == "--no-peers")
       command.options.peers = false;
     else if (word == "--against")

@@ -15,7 +15,7 @@ struct Options {
   std::string only;  // a part of the workloads' names
   int64_t most_points = INT64_MAX;
   int rounds = 5;
-  bool other_grids = false;
+  std::vector<Dims> grids;  // if any, these replace the workloads' own
   bool peers = true;
   std::string against;  // the file of another libferry
 };
@@ -37,7 +37,7 @@ std::vector<Row> time_single_precision(const Options &options);
 // Apply, density and convolve, beside each peer's three steps.
 std::vector<Row> time_operators(const Options &given);
 
-// Long lines and thin grids, beside FFTW.
+// Long lines and thin grids beside FFTW, and plane waves on the thin grids beside each peer.
 std::vector<Row> time_odd_shapes(const Options &options);
 
 // Plain batched FFTs, beside FFTW.
@@ -67,7 +67,7 @@ template <class Visit>
 void for_each_case(const Options &options, const Visit &visit) {
   for (const Workload &workload : workloads()) {
     if (workload.name.find(options.only) == std::string::npos) continue;
-    for (const Dims &n : options.other_grids ? other_grids() : workload.grids) {
+    for (const Dims &n : options.grids.empty() ? workload.grids : options.grids) {
       if (test::points(n) <= options.most_points) visit(workload, n);
     }
   }

@@ -230,6 +230,36 @@ TEST_CASE("FFTs in place", "[fft]") {
   sample.run();
 }
 
+// One or two axes are long enough to fill the lanes by themselves.
+TEST_CASE("FFTs of thin grids, packed, strided and in place", "[fft]") {
+  Sample sample;
+  std::mt19937_64 random(3);
+  for (uint64_t seed = 0; seed < 96; ++seed) {
+    Case c{.rank = 3, .n = {}, .real = seed % 2 == 0, .count = seed % 5 == 0 ? 3 : 1};
+    for (int64_t &n : c.n) n = 1 + static_cast<int64_t>(random() % (seed % 4 == 0 ? 8 : 3));
+    c.n[seed % 3] = 260 + static_cast<int64_t>(random() % (seed % 4 == 0 ? 400 : 2400));
+    c.variant = Variant::nth(seed / 6 % 2);
+    c.in_place = !c.real && seed % 8 == 7;
+    if (seed % 7 < 3) c.signal = random_strides(c.n, c.count, random);
+    if (seed % 7 % 2 == 0) c.spectrum = random_strides(c.spectrum_dims(), c.count, random);
+    if (c.in_place) c.spectrum = c.signal;
+    sample.add([=] { check_fft(c, seed); });
+  }
+  for (const int64_t n : {1031, 4096, 6561}) {
+    const Dims half{(n / 2) + 1, 2, 1};
+    sample.add([=] {
+      check_fft({.rank = 2,
+                 .n = {n, 2, 1},
+                 .real = true,
+                 .signal = {.axes = {1, 2 * half[0], 0}, .distance = 2 * points(half)},
+                 .spectrum = {.axes = {1, half[0], 0}, .distance = points(half)},
+                 .in_place = true},
+                n);
+    });
+  }
+  sample.run();
+}
+
 TEST_CASE("a NaN stays within its own transform of a batch", "[fft]") {
   for (const int64_t n : {15, 16, 34}) {
     const int64_t m = (n / 2) + 1;

@@ -94,6 +94,13 @@ TEST_CASE("partial transforms of random shapes", "[partial]") {
 TEST_CASE("partial transforms large enough for threads", "[partial]") {
   check_both_ways({19, {45, 40}, true, 1, 2});
   check_both_ways({1001, {36}, false, 1, 3});
+  check_both_ways({1001, {37}, true, 0.5, 4});
+  check_both_ways({37, {34, 21}, false, -2, 5});
+  check_both_ways({70, {17, 1, 30}, true, 1, 6, {FERRY_SINGLE}});
+}
+
+TEST_CASE("partial transforms of long lines", "[partial]") {
+  check_both_ways({3, {4500}, true, 1, 7});
 }
 
 TEST_CASE("empty partial transforms succeed, and an empty list gives zeros", "[partial]") {

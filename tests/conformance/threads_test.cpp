@@ -120,6 +120,43 @@ TEST_CASE("results are the same bit for bit on any number of threads", "[threads
   omp_set_num_threads(usual);
 }
 
+TEST_CASE("long lines, thin grids and slabs repeat bit for bit on any number of threads",
+          "[threads]") {
+  const int usual = omp_get_max_threads();
+  const Values input = white_noise(65537, 1);
+  const auto check_repeats = [&](const std::function<void(Values &)> &run) {
+    Values alone(input.size());
+    omp_set_num_threads(1);
+    run(alone);
+    for (const int threads : {2, 3, 64}) {
+      Values shared(input.size());
+      omp_set_num_threads(threads);
+      run(shared);
+      const bool same = shared == alone;
+      CHECK(same);
+    }
+  };
+  for (const int32_t kind : {FERRY_FFT_COMPLEX, FERRY_FFT_REAL}) {
+    for (const Dims &m :
+         {Dims{65536, 1, 1}, Dims{30011, 1, 1}, Dims{9000, 3, 2}, Dims{2, 3, 9000}}) {
+      CAPTURE(kind, m);
+      const ferry::FftPlan plan({m[0], m[1], m[2]}, kind, FERRY_ON_HOST);
+      for (const auto call : {ferry_fft_forward, ferry_fft_backward}) {
+        check_repeats([&](Values &to) {
+          require_success(call(plan.get(), input.data(), to.data(), nullptr));
+        });
+      }
+    }
+    const ferry::PartialPlan slab(37, {45, 36}, kind, nullptr, FERRY_ON_HOST);
+    for (const auto call : {ferry_partial_forward, ferry_partial_backward}) {
+      check_repeats([&](Values &to) {
+        require_success(call(slab.get(), input.data(), to.data(), 1, nullptr));
+      });
+    }
+  }
+  omp_set_num_threads(usual);
+}
+
 namespace {
 int private_value = 0;
 #pragma omp threadprivate(private_value)

@@ -36,12 +36,13 @@ Selection select_from_sticks(const ferry_stick_desc &desc, const Tiles &tiles) {
 template <class Real>
 class SticksHalf final : public Transform {
  public:
-  SticksHalf(const Kernels<Real> &kernels, const ferry_stick_desc &desc)
+  SticksHalf(const Kernels<Real> &kernels, size_t sticks, size_t length,
+             const std::function<Selection(const Tiles &)> &select)
       : element_(kernels.element_size()),
-        row_size_(2 * desc.stick_count),
+        row_size_(2 * sticks),
         whole_blocks_(row_size_ / element_),
-        tiles_(kernels.lanes, sizeof(Real), (row_size_ + element_ - 1) / element_, desc.n[2]),
-        stage_(kernels, tiles_, select_from_sticks(desc, tiles_)),
+        tiles_(kernels.lanes, sizeof(Real), (row_size_ + element_ - 1) / element_, length),
+        stage_(kernels, tiles_, select(tiles_)),
         from_sticks_(stage_.fft().source_offsets(Strided{row_size_})),
         to_sticks_(stage_.fft().sink_offsets(Direction::backward, Strided{row_size_})),
         from_tail_(stage_.fft().source_offsets(Strided{element_})),
@@ -112,7 +113,23 @@ class SticksHalf final : public Transform {
 
 std::unique_ptr<Transform> make_transform(const ferry_stick_desc &desc) {
   return toolkit::with_precision(desc, [&]<class Real>(Real) -> std::unique_ptr<Transform> {
-    return std::make_unique<SticksHalf<Real>>(chosen_kernels<Real>(), desc);
+    return std::make_unique<SticksHalf<Real>>(
+        chosen_kernels<Real>(), desc.stick_count, desc.n[2],
+        [&](const Tiles &tiles) { return select_from_sticks(desc, tiles); });
+  });
+}
+
+std::unique_ptr<Transform> make_mapped_sticks(const ferry_partial_desc &desc, size_t length) {
+  const auto select = [&](const Tiles &tiles) {
+    const auto place_of = [&](int64_t g) {
+      const auto cell = static_cast<size_t>(desc.map->index[g]);
+      const size_t stick = cell / length;
+      return tiles.place(stick / tiles.lanes, cell % length, stick % tiles.lanes, false);
+    };
+    return Selection(desc.map->count, tiles.tiling, false, place_of, {});
+  };
+  return toolkit::with_precision(desc, [&]<class Real>(Real) -> std::unique_ptr<Transform> {
+    return std::make_unique<SticksHalf<Real>>(chosen_kernels<Real>(), desc.lines, length, select);
   });
 }
 

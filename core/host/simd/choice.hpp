@@ -12,9 +12,4 @@ void choose_kernels(std::string_view widest);
 template <class Real>
 const Kernels<Real> &chosen_kernels(bool narrower = false);
 
-template <class Real>
-const Kernels<Real> &narrowest_kernels() {
-  return *built_kernels<Real>().back();
-}
-
 }  // namespace ferry::host

@@ -26,6 +26,11 @@ constexpr size_t value_in_lane(size_t lane, size_t lanes) {
   return (lane / 2) + (lane % 2 * (lanes / 2));
 }
 
+// And the other way round.
+constexpr size_t lane_of_value(size_t value, size_t lanes) {
+  return lanes == 1 ? 0 : (2 * (value % (lanes / 2))) + (value / (lanes / 2));
+}
+
 // Elements anywhere in memory: the one for slot s starts at base + offsets[s].
 template <class Real>
 struct Elements {
@@ -104,6 +109,16 @@ struct Kernels {
   // A complex strip is W columns wide. By the packing that its lanes are in the order of.
   std::array<Turn, 2> turn_complex;
   std::array<Turn, 2> unturn_complex;
+
+  // turn_complex in the interleaved order, after row r is multiplied by fine[r] coarse[r], or with
+  // a `sign` of -1 by its conjugate. `fine` holds split elements, and `coarse` complex numbers.
+  struct Twist {
+    const Real *fine;
+    const Real *coarse;
+    Real sign;
+  };
+  void (*twist_and_turn)(const Real *strip, const Twist &twist, Real *blocks, size_t count,
+                         size_t block_stride);
 
   // A real strip is 2W columns wide: Z = A + iB, where A and B transform its two halves. Z(k) is in
   // its first W count rows, and Z(-k) in the next W count. Forward gives 2A(k) and 2B(k); backward

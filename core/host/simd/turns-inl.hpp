@@ -117,6 +117,30 @@ void unturn_complex(const Real *blocks, Real *strip, size_t count, size_t block_
   }
 }
 
+template <class Real>
+void twist_and_turn(const Real *strip, const typename Kernels<Real>::Twist &twist, Real *blocks,
+                    size_t count, size_t block_stride) {
+  const Real *fine = twist.fine;
+  const Real *coarse = twist.coarse;
+  const Vector<Real> sign = broadcast<Real>(twist.sign);
+  for (size_t b = 0; b < count; ++b, blocks += block_stride) {
+    Square<Real> re{};
+    Square<Real> im{};
+    FERRY_UNROLL
+    for (size_t i = 0; i < lanes<Real>; ++i) {
+      const Element<Real> root = times(load(fine), coarse[0], coarse[1]);
+      const Element<Real> row = times(load(strip), Element<Real>{root.re, hn::Mul(sign, root.im)});
+      re[i] = row.re;
+      im[i] = row.im;
+      strip += element_size<Real>;
+      fine += element_size<Real>;
+      coarse += 2;
+    }
+    store_square<interleaved>(transposed<Real>(re), blocks);
+    store_square<interleaved>(transposed<Real>(im), blocks + lanes<Real>);
+  }
+}
+
 // 2A(k) = Z(k) + conj Z(-k), and 2B(k) = -i (Z(k) - conj Z(-k)).
 template <class Real>
 void turn_real(const Real *strip, Real *blocks, size_t count, size_t block_stride) {
