@@ -6,6 +6,7 @@ import types
 from pathlib import Path
 
 import pytest
+from oracle import run_python
 
 import ferry
 
@@ -29,6 +30,12 @@ def test_the_plot(tmp_path, monkeypatch):
 
 def test_the_scipy_example():
     assert runpy.run_path(EXAMPLES / "scipy_fft.py")["error"] < 1e-13
+
+
+def test_ferry_may_be_imported_before_scipy():
+    assert (
+        run_python("import ferry, scipy.spatial; print(ferry.backend())").strip() == ferry.backend()
+    )
 
 
 def test_the_stub_names_what_the_extension_has():

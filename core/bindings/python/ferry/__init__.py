@@ -4,6 +4,10 @@
 `scipy_backend`, `gpaw` and `pyscf` send the transforms of those packages through ferry.
 """
 
+# NumPy comes first. In a conda environment it loads the C++ runtime that SciPy needs, where the
+# extension might load the system's older one.
+import numpy  # noqa: F401
+
 from . import _core, gpaw, pyscf, scipy_backend
 from ._device import DeviceArray, to_device
 from ._miller import g_vectors
