@@ -26,8 +26,8 @@ class Ferry(MesonPackage):
     depends_on("fortran", type="build", when="+fortran")
     depends_on("meson@1:", type="build")
     depends_on("pkgconfig", type="build")
-    depends_on("fmt@9:")
-    depends_on("highway@1:")
+    depends_on("fmt@9:", type="build")
+    depends_on("highway@1:", type="build")
     depends_on("mpi", when="+mpi")
     depends_on("cuda", when="+cuda")
     depends_on("hip+rocm", when="+hip")
@@ -36,5 +36,5 @@ class Ferry(MesonPackage):
     def meson_args(self) -> list[str]:
         parts = ("openmp", "mpi", "fortran", "cuda", "hip")
         chosen = [part for part in parts if self.spec.satisfies(f"+{part}")]
-        enabled = [f"-D{part}=enabled" for part in (*chosen, "sim", "openacc")]
+        enabled = [f"-D{part}=enabled" for part in (*chosen, "sim", "openacc", "spfft")]
         return ["-Dauto_features=disabled", *enabled]

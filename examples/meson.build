@@ -25,6 +25,12 @@ if has_fortran
     dependencies: fortran_deps['ferry-fortran'],
     override_options: fortran_options,
   )
+  porting = static_library(
+    'porting',
+    ['porting/fourwf.f90', 'porting/poisson.f90', 'porting/vloc_psi.f90'],
+    dependencies: fortran_deps['ferry-fortran'],
+    override_options: fortran_options,
+  )
 endif
 
 if has_mpi
@@ -36,5 +42,6 @@ if has_openacc
   examples += executable('openacc', 'openacc.c', c_args: '-fopenacc', link_args: '-fopenacc', dependencies: ferry_dep)
 endif
 
+subdir('tutorial')
 subdir('plugin')
 examples += count_plugin

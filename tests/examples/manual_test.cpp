@@ -1,5 +1,8 @@
-// The manual shows only code that the tests compile, and links only to files that exist.
+// The manual shows only code that the tests compile, and links only to files and headings that
+// exist.
+#include <cctype>
 #include <regex>
+#include <set>
 #include <sstream>
 
 #include "support/catch.hpp"
@@ -20,6 +23,23 @@ std::vector<fs::path> pages() {
 std::string without_spaces(std::string text) {
   std::erase(text, ' ');
   return text;
+}
+
+// A heading's anchor is its words in lower case, with hyphens between them.
+std::set<std::string> anchors_of(const fs::path &page) {
+  std::set<std::string> anchors;
+  std::istringstream text(read_file(page));
+  for (std::string line; std::getline(text, line);) {
+    if (!line.starts_with('#')) continue;
+    std::string anchor;
+    for (const unsigned char letter : line.substr(line.find(' ') + 1)) {
+      if (letter == ' ' || letter == '-') anchor += '-';
+      if (std::isalnum(letter) != 0 || letter == '_')
+        anchor += static_cast<char>(std::tolower(letter));
+    }
+    anchors.insert(anchor);
+  }
+  return anchors;
 }
 
 }  // namespace
@@ -48,12 +68,14 @@ TEST_CASE("each block of code in the manual is part of a compiled file", "[manua
 }
 
 TEST_CASE("the manual's links lead somewhere", "[manual]") {
-  const std::regex link(R"(\]\(([^)#:]+)[)#])");
+  const std::regex link(R"(\]\(([^)#:]*)(?:#([^)]*))?\))");
   for (const fs::path &page : pages()) {
     const std::string text = read_file(page);
     for (std::sregex_iterator at(text.begin(), text.end(), link), end; at != end; ++at) {
-      INFO(page << " links to " << at->str(1));
-      CHECK(exists(page.parent_path() / at->str(1)));
+      INFO(page << " links to " << at->str(0));
+      const fs::path target = at->length(1) == 0 ? page : page.parent_path() / at->str(1);
+      CHECK(exists(target));
+      if (at->length(2) > 0 && exists(target)) CHECK(anchors_of(target).contains(at->str(2)));
     }
   }
 }
