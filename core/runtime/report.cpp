@@ -60,6 +60,10 @@ void add_capabilities(Facts &facts, const Stack &stack) {
   add("operators", stack.operators, table.pw != nullptr ? "composed" : composed, stack.options.pw);
 }
 
+// The CUDA, HIP and sim plugins share these. Each shows its route among its notes.
+constexpr std::array<std::string_view, 4> gpu_settings{"FERRY_GPU_FFT", "FERRY_GPU_THREADS",
+                                                       "FERRY_GPU_LINES", "FERRY_GPU_BANDS"};
+
 // A variable named after a plugin is that plugin's.
 void add_settings(Facts &facts, const Settings *settings, std::span<const PluginFile> files) {
   const std::vector<ShownSetting> known =
@@ -86,7 +90,8 @@ void add_settings(Facts &facts, const Settings *settings, std::span<const Plugin
           return lower.starts_with("ferry_" + file.name() + '_');
         });
     add(name, text.substr(name.size() + 1),
-        is_plugins ? "environment, for a plugin" : "unknown: check the spelling");
+        is_plugins || std::ranges::count(gpu_settings, name) != 0 ? "environment, for a plugin"
+                                                                  : "unknown: check the spelling");
   }
 }
 

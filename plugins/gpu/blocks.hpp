@@ -24,13 +24,13 @@ struct Blocks {
 //
 //   index                        its number
 //   phase(count, body)           runs body(i) for each i < count, in no order, and then a barrier
-//   afresh(argument)             the same part of the kernel, to be read again at each use, so that
-//   a
-//                                compiler does not keep it in registers across a loop
+//   afresh(argument)             that part of the kernel, to be read again at each use, so that
+//                                a compiler does not keep it in registers across a loop
 //   get<T>(i), set(i, value)     element i of its shared memory, seen as an array of T
 //   load(from), store(to, value) a value in device memory
 //
-// Within a phase, no item may touch shared memory that another item writes.
+// Within a phase, no item may touch memory that another item writes. Within a launch, no block may
+// touch device memory that another block writes.
 template <class Kernel>
 void launch_blocks(const Kernel &kernel, const Blocks &blocks, Stream stream);
 

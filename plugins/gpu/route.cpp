@@ -24,7 +24,9 @@ std::string_view route() {
 }  // namespace
 
 std::string describe_route() {
-  std::string meaning = route() == "own" ? "ferry's own kernel" : "the vendor's FFT";
+  std::string meaning = route() == "own"
+                            ? "ferry's own kernel"
+                            : "the vendor's FFT, and the core composes their operators";
   if (route() == "auto" && !checked_architectures.empty())
     meaning = fmt::format("ferry's own kernel on {}, and otherwise {}",
                           fmt::join(checked_architectures, ", "), meaning);

@@ -1,8 +1,11 @@
 // A simulated block, and vendor::launch_blocks on it. A phase is a plain loop. Each word of shared
-// memory remembers who touched it, so that a race fails every time.
+// memory remembers who touched it, so that a race fails every time. So do the first values of
+// device memory that a launch touches.
 #pragma once
 
 #include <cstring>
+#include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "gpu/blocks.hpp"
@@ -16,6 +19,9 @@ void check_limits(const vendor::Blocks &blocks);
 class ThreadBlock {
  public:
   explicit ThreadBlock(size_t shared_bytes);
+
+  // Lets the kernel reach these bytes of device memory.
+  void allow(std::span<const std::byte> array) { arrays_.push_back(array); }
 
   // Moves on to another block, whose shared memory holds nothing yet.
   void start(int32_t number);
@@ -46,13 +52,13 @@ class ThreadBlock {
 
   template <class T>
   T load(const T *from) {
-    count(from, sizeof(T));
+    reach(from, sizeof(T), false);
     return *from;
   }
 
   template <class T>
   void store(T *to, T value) {
-    count(to, sizeof(T));
+    reach(to, sizeof(T), true);
     *to = value;
   }
 
@@ -71,10 +77,14 @@ class ThreadBlock {
 
   // A value is known by its first word.
   std::byte *touch(size_t offset, size_t bytes, bool writes);
-  void count(const void *address, size_t bytes);
+  void reach(const void *address, size_t bytes, bool writes);
+  void watch(const void *address, bool writes);
+  [[nodiscard]] bool is_another_items(const Access &access) const;
 
   std::vector<std::byte> shared_;
   std::vector<Word> words_;
+  std::vector<std::span<const std::byte>> arrays_;
+  std::unordered_map<const void *, Word> watched_;
   Access now_;
   int64_t first_phase_ = 1;  // of this block
 };
@@ -91,6 +101,9 @@ void launch_blocks(const Kernel &kernel, const Blocks &blocks, Stream stream) {
   const auto run = [kernel, blocks](int32_t device) {
     const Kernel translated = sim::as_on_device(kernel, device);
     sim::ThreadBlock block(blocks.shared_bytes);
+    Kernel(kernel).each_pointer([&](const void *pointer) {
+      if (pointer != nullptr) block.allow(sim::rest_of_block(pointer, device));
+    });
     for (int32_t number = blocks.count - 1; number >= 0; --number) {
       block.start(number);
       run_block(translated, block);

@@ -83,6 +83,12 @@ std::byte *on_device(const void *pointer, size_t bytes, int32_t device) {
   return within(*found, pointer, bytes);
 }
 
+std::span<std::byte> rest_of_block(const void *pointer, int32_t device) {
+  std::byte *const first = on_device(pointer, 1, device);
+  const Block &block = block_holding(pointer)->second;
+  return {first, block.contents + block.bytes};
+}
+
 void poison(void *bytes, size_t count) {
   std::memset(bytes, 0xFF, count);
 }

@@ -122,3 +122,11 @@ TEST_CASE("every supported length, along each axis, for each kind, precision and
   }
   CHECK(lengths == 169);
 }
+
+// These have the most lines for a stage to number, and the longest steps between a line's points.
+TEST_CASE("the largest planes, in each direction", "[lengths]") {
+  const auto [n, kind] = GENERATE(std::pair<Dims, int32_t>{{1, 507, 512}, FERRY_PW_COMPLEX},
+                                  std::pair<Dims, int32_t>{{507, 1, 512}, FERRY_PW_COMPLEX},
+                                  std::pair<Dims, int32_t>{{512, 507, 1}, FERRY_PW_REAL});
+  check_every_call(n, kind, 1);
+}

@@ -185,6 +185,10 @@ TEST_CASE("FERRY_GPU_FFT is shown and checked, and auto never takes an unchecked
   require_words(info({}), {"FERRY_GPU_FFT=auto: plane-wave plans use the vendor's FFT"});
   require_words(info({{"FERRY_GPU_FFT", " Own "}}),
                 {"FERRY_GPU_FFT=own: plane-wave plans use ferry's own"});
+  const std::string tuned = info({{"FERRY_GPU_FFT", "vendor"}, {"FERRY_GPU_LINES", "8"}});
+  require_words(tuned, {"the vendor's FFT, and the core composes their operators"});
+  CHECK(tuned.find("check the spelling") == std::string::npos);
+  require_words(info({{"FERRY_GPU_FTT", "own"}}), {"check the spelling"});
   require_words(client({{"FERRY_GPU_FFT", "cufft"}}).output,
                 {"error=", "FERRY_GPU_FFT=\"cufft\"", "auto, own, vendor"});
   require_words(client({{"FERRY_GPU_FFT", "own"}, {"FERRY_GPU_THREADS", "1024"}}).output,

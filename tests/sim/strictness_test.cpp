@@ -41,8 +41,29 @@ void run_block(const Trial &kernel, ferry::gpu::sim::ThreadBlock &block) {
   kernel.body(block);
 }
 
+// Item i of block b copies values[from(b, i)] to values[to(b, i)], for two items.
+struct Move {
+  int32_t (*from)(int32_t, int32_t);
+  int32_t (*to)(int32_t, int32_t);
+  double *values;
+  int64_t table_bytes = 0;
+
+  template <class Visit>
+  void each_pointer(const Visit &visit) {
+    visit(values);
+  }
+};
+
+void run_block(const Move &kernel, ferry::gpu::sim::ThreadBlock &block) {
+  block.phase(2, [&](int32_t i) {
+    const double value = block.load(kernel.values + kernel.from(block.index, i));
+    block.store(kernel.values + kernel.to(block.index, i), value);
+  });
+}
+
 // Two blocks, with four ints of shared memory unless told otherwise.
-std::string failure_of_blocks(const Trial &kernel, const vendor::Blocks &blocks = {2, 32, 16}) {
+template <class Kernel = Trial>
+std::string failure_of_blocks(const Kernel &kernel, const vendor::Blocks &blocks = {2, 32, 16}) {
   machine();
   return failure_of([&] {
     vendor::launch_blocks(kernel, blocks, nullptr);
@@ -155,4 +176,26 @@ TEST_CASE("a block sees nothing of another's shared memory, and moves only align
         reinterpret_cast<const Complex *>(reinterpret_cast<const double *>(values.data()) + 1));
   }};
   require_words(failure_of_blocks(crooked), {"16 bytes", "not aligned"});
+}
+
+TEST_CASE("a race in device memory fails, and so does an access outside the arrays", "[sim][own]") {
+  machine();
+  void *const block = vendor::allocate(8 * sizeof(double), FERRY_MEMORY_DEVICE);
+  const auto moving = [&](int32_t (*from)(int32_t, int32_t), int32_t (*to)(int32_t, int32_t)) {
+    return failure_of_blocks(Move{from, to, static_cast<double *>(block)});
+  };
+  const auto own = [](int32_t b, int32_t i) { return (2 * b) + i; };
+  const auto last = [](int32_t, int32_t) { return 7; };
+  CHECK(moving(own, own) == "no failure");
+  CHECK(moving(last, own) == "no failure");
+  require_words(moving(own, last), {"writes device memory which another item writes"});
+  require_words(moving([](int32_t b, int32_t i) { return (2 * b) + 1 - i; }, own),
+                {"reads device memory which another item writes"});
+  require_words(moving(last, [](int32_t, int32_t i) { return i; }),
+                {"writes device memory which another block writes"});
+  require_words(moving([](int32_t b, int32_t) { return b == 1 ? 0 : 7; }, own),
+                {"writes device memory which another block reads"});
+  require_words(moving([](int32_t, int32_t) { return 8; }, own), {"reads device memory outside"});
+  require_words(moving(own, [](int32_t, int32_t) { return -1; }), {"writes device memory outside"});
+  vendor::release(block, FERRY_MEMORY_DEVICE);
 }

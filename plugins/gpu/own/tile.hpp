@@ -19,7 +19,7 @@ struct Parts {
   Real *im;
 };
 
-// `Block` is the vendor's, as gpu/vendor.hpp describes it. Lines are counted from the tile's first.
+// `Block` is the vendor's, as gpu/blocks.hpp describes it. Lines are counted from the tile's first.
 template <class Real, class Block>
 struct Tile {
   using Value = Complex<Real>;
