@@ -32,9 +32,12 @@ highway_dep = dependency('libhwy', version: '>=1.0', include_type: 'system').par
   includes: true,
 )
 
-# The kernels are built for AVX-512, AVX2, SSE4, NEON and plain C++. Highway's other targets would
-# add size and no speed, or have vectors of no fixed length.
-highway_targets = '(HWY_AVX3|HWY_AVX2|HWY_SSE4|HWY_NEON|HWY_EMU128|HWY_SCALAR)'
+# Highway's other targets would add size and no speed, or have vectors of no fixed length.
+highway_names = []
+foreach name : get_option('simd')
+  highway_names += name == 'avx512' ? 'HWY_AVX3' : 'HWY_' + name.to_upper()
+endforeach
+highway_targets = '(@0@)'.format('|'.join(highway_names + ['HWY_EMU128', 'HWY_SCALAR']))
 kernel_args = ['-DHWY_COMPILE_ALL_ATTAINABLE', '-DHWY_DISABLED_TARGETS=~' + highway_targets, '-DHWY_IS_DEBUG_BUILD=0']
 sanitized_kernel_args = []
 if is_sanitized

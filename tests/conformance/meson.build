@@ -1,3 +1,4 @@
+conformance_deps = [ferry_dep, oracles_dep, catch_dep, fmt_dep, openmp_dep, threads_dep]
 conformance = executable(
   'conformance',
   [
@@ -18,7 +19,7 @@ conformance = executable(
     'stream_test.cpp',
     'threads_test.cpp',
   ],
-  dependencies: [ferry_dep, oracles_dep, catch_dep, fmt_dep, openmp_dep, threads_dep],
+  dependencies: conformance_deps,
   override_options: quick_build,
 )
 
@@ -27,7 +28,7 @@ if_usable = find_program('if-usable')
 # Under a sanitizer the wide kernels and sim take every shape, and the other routes a sample.
 sampled = is_sanitized ? {'FERRY_TEST_SAMPLE': '40'} : {}
 
-foreach simd : ['avx512', 'avx2', 'sse4', 'neon', 'scalar']
+foreach simd : get_option('simd') + ['scalar']
   test(
     'conformance on host, ' + simd,
     if_usable,
@@ -87,11 +88,16 @@ if 'sim' in plugins
   endforeach
 endif
 
-# What ThreadSanitizer runs.
+# What ThreadSanitizer runs. As a program of their own, they need no other test to be compiled.
+threads = executable(
+  'threads',
+  objects: conformance.extract_objects('../support/array.cpp', 'pool_test.cpp', 'threads_test.cpp'),
+  dependencies: conformance_deps,
+)
 foreach backend : 'sim' in plugins ? ['host', 'sim'] : ['host']
   test(
     'threads on ' + backend,
-    conformance,
+    threads,
     args: '[threads]',
     env: {'FERRY_BACKEND': backend} + test_environment,
     depends: plugin_links,

@@ -1,5 +1,6 @@
 // The bands example, against the eigenvalues of the Hamiltonian's whole matrix.
 #include <cmath>
+#include <complex>
 #include <numbers>
 #include <sstream>
 
@@ -46,9 +47,12 @@ Matrix hamiltonian(const Vector &k, int cutoff) {
   return h;
 }
 
-// Givens' rotations leave the symmetric matrix tridiagonal, with the same eigenvalues.
-void tridiagonalise(Matrix &h) {
+// Givens' rotations leave the symmetric matrix tridiagonal, with the same eigenvalues. The result
+// is the vector of ones in the new basis, whose product with a state is that state's value at the
+// origin.
+std::vector<double> tridiagonalise(Matrix &h) {
   const size_t n = h.size();
+  std::vector<double> origin(n, 1);
   for (size_t p = 1; p < n; ++p) {
     for (size_t q = p + 1; q < n; ++q) {
       const double r = std::hypot(h[p - 1][p], h[p - 1][q]);
@@ -60,8 +64,10 @@ void tridiagonalise(Matrix &h) {
       };
       for (size_t i = p - 1; i < n; ++i) rotate(h[p][i], h[q][i]);
       for (size_t i = p - 1; i < n; ++i) rotate(h[i][p], h[i][q]);
+      rotate(origin[p], origin[q]);
     }
   }
+  return origin;
 }
 
 // The lowest eight, by bisection: the negative pivots of H - e count the eigenvalues below e.
@@ -87,9 +93,42 @@ std::vector<double> dense_energies(const Vector &k, int cutoff) {
   return energies;
 }
 
+// The sum of |psi(0)|^2 over the states within `radius` of the energy `centre`: the integral of
+// origin^T (z - H)^-1 origin around that circle.
+double weight_at_origin(const Vector &k, double centre, double radius) {
+  constexpr int steps = 256;
+  Matrix h = hamiltonian(k, example_cutoff);
+  const std::vector<double> origin = tridiagonalise(h);
+  std::complex<double> sum;
+  for (int step = 0; step < steps; ++step) {
+    const std::complex<double> arm = std::polar(radius, 2 * pi * (step + 0.5) / steps);
+    std::complex<double> pivot = 1;
+    std::complex<double> solved;
+    for (size_t i = 0; i < h.size(); ++i) {
+      const double beside = i > 0 ? h[i][i - 1] : 0;
+      solved = origin[i] + (beside * solved / pivot);
+      pivot = centre + arm - h[i][i] - (beside * beside / pivot);
+      sum += arm * solved * solved / pivot;
+    }
+  }
+  return sum.real() / steps;
+}
+
+// On the example's 3 x 3 x 3 points, of which the bond's symmetry leaves these. The valence bands
+// are 13 eV wide, and the gap lies just above their top.
+double bond_density(double top) {
+  const std::map<Vector, int> stars{{{0, 0, 0}, 1}, {{1, 1, 1}, 2},  {{1, 1, -1}, 6},
+                                    {{2, 0, 0}, 6}, {{2, -2, 0}, 6}, {{3, -1, -1}, 6}};
+  double density = 0;
+  for (const auto &[k, count] : stars)
+    density += 2.0 * count / 27 * weight_at_origin({k[0] / 3, k[1] / 3, k[2] / 3}, top - 7, 7.6);
+  return density;
+}
+
 struct Answers {
   std::map<std::string, std::vector<double>> energies;
   double converged_gap;
+  double bond_density;
 };
 
 const Answers &answers() {
@@ -103,6 +142,7 @@ const Answers &answers() {
       for (double &energy : energies) energy -= top;
     }
     a.converged_gap = dense_energies({0.854, 0, 0}, 68)[4] - dense_energies({0, 0, 0}, 68)[3];
+    a.bond_density = bond_density(top);
     return a;
   }();
   return found;
@@ -128,8 +168,7 @@ void check_bands(const std::string &backend, const Environment &more = {}) {
   CHECK(std::abs(gap - answers().converged_gap) < 5e-4);
   CHECK(std::abs(gap - 0.82) < 0.01);
   CHECK(std::abs(number_after(outcome, "Valence electrons: ") - 8) < 1e-6);
-  // Charge gathers in the bonds, to about three times its mean of 8.
-  CHECK(std::abs(number_after(outcome, "middle of a bond: ") - 26) < 2);
+  CHECK(std::abs(number_after(outcome, "middle of a bond: ") - answers().bond_density) < 2e-3);
   require_words(read_file(folder.path() / "bands.svg"), {"<polyline", "Gap: 0.82 eV", "</svg>"});
 }
 

@@ -43,6 +43,7 @@ consume() {
 
 consume_core() {
   consume ferry native.c cc -std=c99
+  consume ferry operators.c cc -std=c99
   consume ferry bands.cpp c++ -std=c++20 -fopenmp
   consume 'ferry-cp2k ferry-yaxt' drop_in.c cc -std=c99
 }
