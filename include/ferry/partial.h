@@ -12,7 +12,10 @@
  * The signs are those of fft.h, and the result is multiplied by `scale`. The spectrum of a real
  * signal is whole here, and not halved. Backward then gives the real part, whether or not the
  * spectrum is Hermitian. Either array may be host or device memory, aligned as one real number is.
- * The two may not overlap, and inputs are never changed. */
+ * The two may not overlap, and inputs are never changed.
+ *
+ * The host transforms neighbouring real lines in pairs. A line's rounding error therefore scales
+ * with the larger of its pair, and a NaN in one reaches both. */
 #ifndef FERRY_PARTIAL_H
 #define FERRY_PARTIAL_H
 

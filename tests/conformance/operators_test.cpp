@@ -312,3 +312,21 @@ TEST_CASE("operators on grids large enough for threads", "[operators]") {
   }
   sample.run();
 }
+
+// The host composes these, where it fuses the others.
+TEST_CASE("operators on thin grids", "[operators]") {
+  Sample sample;
+  uint64_t seed = 0;
+  for (const Dims &n : {Dims{1, 72, 64}, Dims{4200, 2, 1}, Dims{2, 1, 4200}}) {
+    for (const int32_t kind : {FERRY_PW_REAL, FERRY_PW_REAL_HALF, FERRY_PW_COMPLEX}) {
+      seed += 7;
+      const Case c{n, kind, real, Variant::nth(seed), seed};
+      sample.add([=] {
+        check_apply(c, static_cast<Extra>(c.seed % 3), 1, false);
+        check_density(c, true);
+        check_convolve(c, c.seed % 2 == 0, 0, true);
+      });
+    }
+  }
+  sample.run();
+}

@@ -165,6 +165,20 @@ TEST_CASE("batches of plane waves of several megabytes", "[pw]") {
   check_pw(n, whole_box(n), FERRY_PW_REAL, 9, 7);
 }
 
+// The host composes these, where it fuses the others.
+TEST_CASE("plane waves on thin grids", "[pw][options]") {
+  Sample sample;
+  uint64_t seed = 0;
+  for (const Dims &n : {Dims{1, 72, 64}, Dims{75, 1, 64}, Dims{4200, 2, 1}, Dims{2, 1, 4200}}) {
+    for (const int32_t kind : kinds) {
+      sample.add([=, own = ++seed] {
+        check_pw(n, random_cells(n, 0.7, own), kind, own, 2, Variant::nth(own));
+      });
+    }
+  }
+  sample.run();
+}
+
 TEST_CASE("plane waves in single precision with every length from 1 to 256", "[pw][options]") {
   Sample sample;
   for (int64_t length = 1; length <= 256; ++length) {

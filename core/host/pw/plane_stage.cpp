@@ -1,16 +1,8 @@
 #include "host/pw/plane_stage.hpp"
 
 #include <algorithm>
-#include <cstdlib>
-
-#include "host/simd/choice.hpp"
 
 namespace ferry::host {
-
-template <class Real>
-const Kernels<Real> &kernels_for(const PlaneShape & /*shape*/) {
-  return chosen_kernels<Real>();
-}
 
 template <class Real>
 PlaneStage<Real>::PlaneStage(const Kernels<Real> &kernels, const PlaneShape &shape,
@@ -194,8 +186,6 @@ void PlaneStage<Real>::backward(const Real *blocks, ptrdiff_t ahead, Real *plane
   }
 }
 
-template const Kernels<float> &kernels_for(const PlaneShape &);
-template const Kernels<double> &kernels_for(const PlaneShape &);
 template class PlaneStage<float>;
 template class PlaneStage<double>;
 

@@ -33,10 +33,6 @@ PlaneShape plane_shape(const Desc &desc) {
           toolkit::allocated_extents(desc), desc.kind != FERRY_PW_COMPLEX};
 }
 
-// It depends on the grid alone, so that two lists on one grid can share an operator.
-template <class Real>
-const Kernels<Real> &kernels_for(const PlaneShape &shape);
-
 // Positions along a row, in points. The last strip overlaps its neighbour rather than run past the
 // end, and a row that is narrower than a strip has a short one.
 struct Strip {

@@ -1,6 +1,7 @@
 // Planes <-> sticks. Each thread takes whole planes, and a plane's blocks are a single tile.
 #include "host/pw/plane_stage.hpp"
 #include "host/pw/real_weights.hpp"
+#include "host/simd/choice.hpp"
 #include "host/transform.hpp"
 
 namespace ferry::host {
@@ -61,7 +62,7 @@ class PlanesHalf final : public Transform {
 std::unique_ptr<Transform> make_transform(const ferry_plane_desc &desc) {
   return toolkit::with_precision(desc, [&]<class Real>(Real) -> std::unique_ptr<Transform> {
     const PlaneShape shape = plane_shape(desc);
-    const Kernels<Real> &kernels = kernels_for<Real>(shape);
+    const Kernels<Real> &kernels = chosen_kernels<Real>();
     const toolkit::MillerList sticks(desc);
     return std::make_unique<PlanesHalf<Real>>(kernels, sticks, desc.kind, shape,
                                               Columns(sticks, shape.is_real, kernels.lanes));

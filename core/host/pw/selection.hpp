@@ -83,14 +83,16 @@ class Selection {
     uint32_t slot;
   };
 
+  void find_pairs();
+
   template <class Real, class Put>
   void gather_with(const Member &member, const Real *queues, Real scale, const Put &put) const;
 
   Tiling tiling_;
-  // A slot is a position in the queues. A single's is doubled, plus 1 if it is conjugated.
-  std::vector<uint32_t> single_slots_;
-  std::vector<uint32_t> single_entries_;  // empty if every entry is a single
+  // A slot is a position in the queues. An entry's is doubled, plus 1 if it is conjugated.
+  std::vector<uint32_t> entry_slots_;
   std::vector<Pair> pairs_;
+  std::vector<uint32_t> singles_;        // the entries that are in no pair, if any is in one
   std::vector<uint32_t> queued_cells_;   // tile by tile
   std::vector<uint32_t> queue_starts_;   // into queued_cells_, and its end
   std::vector<Reflection> reflections_;  // by tile

@@ -8,8 +8,11 @@
 namespace ferry::host {
 namespace {
 
-// Entries between a queue's prefetch and its use.
+// Entries between a prefetch and its use: in a queue, and in the caller's list.
 constexpr int64_t lookahead = 32;
+constexpr size_t list_lookahead = 512;
+
+constexpr size_t cache_line = 64;
 
 // Calls visit(i) on the share, after touch(i + lookahead) where that is in it.
 template <class Touch, class Visit>
@@ -53,24 +56,13 @@ template <class Real, class Put>
 void Selection::gather_with(const Member &member, const Real *queues, Real scale,
                             const Put &put) const {
   const std::array<Real, 4> factors{scale, scale, scale, -scale};
-  const Pair *const pairs = pairs_.data();
+  const uint32_t *const slots = entry_slots_.data();
+  // A queue is read in order, so the line after an entry's is the next to be needed.
   walk(
-      member.share(std::ssize(pairs_)),
-      [=](int64_t i) { __builtin_prefetch(queues + (2 * size_t{pairs[i].slot})); },
-      [=](int64_t i) {
-        const Pair pair = pairs[i];
-        const ComplexValue<Real> value = load_value(queues, pair.slot);
-        put(value * load_value(factors.data(), 0), pair.direct);
-        put(value * load_value(factors.data(), 1), pair.conjugate);
-      });
-  const uint32_t *const slots = single_slots_.data();
-  const uint32_t *const entries = single_entries_.empty() ? nullptr : single_entries_.data();
-  walk(
-      member.share(std::ssize(single_slots_)),
-      [=](int64_t i) { __builtin_prefetch(queues + slots[i]); },
-      [=](int64_t i) {
-        put(load_value(queues, slots[i] / 2) * load_value(factors.data(), slots[i] % 2),
-            entries != nullptr ? entries[i] : i);
+      member.share(std::ssize(entry_slots_)),
+      [=](int64_t g) { __builtin_prefetch(queues + slots[g] + (cache_line / sizeof(Real))); },
+      [=](int64_t g) {
+        put(load_value(queues, slots[g] / 2) * load_value(factors.data(), slots[g] % 2), g);
       });
 }
 
@@ -103,19 +95,25 @@ void Selection::scatter(const Member &member, const Real *list, Real *queues, Re
   const auto put = [=](auto value, size_t slot) {
     std::memcpy(queues + (width * slot), &value, sizeof value);
   };
+  const uint32_t *const slots = entry_slots_.data();
+  const auto put_single = [=](int64_t g) { put(get(g, slots[g] % 2), slots[g] / 2); };
+  if (pairs_.empty()) {
+    walk(
+        member.share(std::ssize(entry_slots_)),
+        [=](int64_t g) { __builtin_prefetch(queues + (slots[g] / (2 / width)), 1); }, put_single);
+    return;
+  }
+  // Pairs read the list in two interleaved runs, which the processor's own prefetcher loses.
   const Pair *const pairs = pairs_.data();
   walk(
       member.share(std::ssize(pairs_)),
-      [=](int64_t i) { __builtin_prefetch(queues + (width * pairs[i].slot), 1); },
-      [=](int64_t i) { put(get(pairs[i].direct, 0) + get(pairs[i].conjugate, 1), pairs[i].slot); });
-  const uint32_t *const slots = single_slots_.data();
-  const uint32_t *const entries = single_entries_.empty() ? nullptr : single_entries_.data();
-  walk(
-      member.share(std::ssize(single_slots_)),
-      [=](int64_t i) { __builtin_prefetch(queues + (slots[i] / (2 / width)), 1); },
       [=](int64_t i) {
-        put(get(entries != nullptr ? entries[i] : i, slots[i] % 2), slots[i] / 2);
-      });
+        __builtin_prefetch(list + (width * (pairs[i].direct + list_lookahead)), 0, 2);
+        __builtin_prefetch(queues + (width * pairs[i].slot), 1);
+      },
+      [=](int64_t i) { put(get(pairs[i].direct, 0) + get(pairs[i].conjugate, 1), pairs[i].slot); });
+  const Share singles = member.share(std::ssize(singles_));
+  for (int64_t i = singles.begin; i < singles.end; ++i) put_single(singles_[i]);
 }
 
 template void Selection::collect(size_t, const float *, float *) const;

@@ -1,8 +1,21 @@
 #include "host/pw/whole.hpp"
 
 #include "host/pw/real_weights.hpp"
+#include "host/simd/choice.hpp"
 
 namespace ferry::host {
+namespace {
+
+// The fused transform's lanes run along x and y, and need `width` points there. Where most would
+// idle, the core does better to compose the plan from the plain FFT, which uses any long axis.
+bool is_thin(const ferry_pw_desc &desc, size_t width) {
+  constexpr int64_t many = 4096;
+  const auto narrow = static_cast<size_t>(std::min(desc.n[0], desc.n[1]));
+  const bool has_long_line = std::ranges::max(desc.n) > many;
+  return desc.n[0] * desc.n[1] * desc.n[2] > many && narrow * (has_long_line ? 2 : 4) <= width;
+}
+
+}  // namespace
 
 template <class Real>
 PlaneWave<Real>::PlaneWave(const Kernels<Real> &kernels, const toolkit::MillerList &list,
@@ -92,7 +105,10 @@ template class PlaneWave<double>;
 std::unique_ptr<Transform> make_transform(const ferry_pw_desc &desc) {
   return toolkit::with_precision(desc, [&]<class Real>(Real) -> std::unique_ptr<Transform> {
     const PlaneShape shape = plane_shape(desc);
-    const Kernels<Real> &kernels = kernels_for<Real>(shape);
+    const Kernels<Real> &kernels = chosen_kernels<Real>();
+    if (is_thin(desc, kernels.lanes * (shape.is_real ? 2 : 1))) {
+      throw toolkit::Failure(FERRY_UNSUPPORTED, "the grid is too thin for the fused transform");
+    }
     const toolkit::MillerList list(desc);
     return std::make_unique<PlaneWave<Real>>(kernels, list, desc.kind, shape,
                                              Columns(list, shape.is_real, kernels.lanes));

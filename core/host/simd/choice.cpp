@@ -2,7 +2,6 @@
 #include "host/simd/choice.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "host/backend.hpp"
 
@@ -37,15 +36,15 @@ void choose_kernels(std::string_view widest) {
 }
 
 template <class Real>
-const Kernels<Real> &chosen_kernels(bool narrower) {
+const Kernels<Real> &chosen_kernels() {
   const auto built = built_kernels<Real>();
   for (size_t i = 0; i < built.size(); ++i) {
-    if (built[i] != nullptr && is_usable[i] && !std::exchange(narrower, false)) return *built[i];
+    if (built[i] != nullptr && is_usable[i]) return *built[i];
   }
   return *built.back();
 }
 
-template const Kernels<float> &chosen_kernels(bool);
-template const Kernels<double> &chosen_kernels(bool);
+template const Kernels<float> &chosen_kernels();
+template const Kernels<double> &chosen_kernels();
 
 }  // namespace ferry::host

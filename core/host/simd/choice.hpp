@@ -8,8 +8,8 @@ namespace ferry::host {
 // Call once. `widest` is a name from instruction_sets, or empty for no bound.
 void choose_kernels(std::string_view widest);
 
-// The widest that may be used, or with `narrower` the next below that, if there is one.
+// The widest that may be used.
 template <class Real>
-const Kernels<Real> &chosen_kernels(bool narrower = false);
+const Kernels<Real> &chosen_kernels();
 
 }  // namespace ferry::host
