@@ -45,7 +45,8 @@ int MPI_Alltoallv(const void *from, const int *from_counts, const int *from_offs
   int value_bytes = 0;
   MPI_Type_size(from_type, &value_bytes);
   const int64_t bytes = value_bytes;
-  const bool stages = is_on_device(from) && is_on_device(to);
+  // A rank with no planes, or no sticks, passes one array that is empty and so in no memory.
+  const bool stages = is_on_device(from) || is_on_device(to);
   ++watch.exchanges;
   watch.device_exchanges += stages ? 1 : 0;
   size_t span = 1;
