@@ -75,22 +75,20 @@ bench = executable('bench', bench_sources, cpp_args: bench_args, dependencies: b
 # Every contender's answer is checked. No time is.
 briefly = ['--most-points', '50000', '--rounds', '1']
 test('benchmark answers', bench, args: briefly, kwargs: test_settings)
-foreach section : ['single', 'operators', 'shapes', 'drop-in']
+foreach section : ['single', 'operators', 'drop-in']
   test('benchmark answers, ' + section, bench, args: [section, briefly], kwargs: test_settings)
 endforeach
+# FFTW takes minutes to plan the longer lines.
+test('benchmark answers, shapes', bench, args: ['shapes', briefly, '--most-points', '5000'], kwargs: test_settings)
 if benches_mpi
   test('benchmark answers, mpi', mpiexec, args: ['-n', '2', bench, 'mpi', briefly], kwargs: mpi_settings)
 endif
 
 subdir('baseline')
 
+# tests/release/gpu-archive rehearses all of tests/gpu-check.
 if 'sim' in plugins
-  test(
-    'gpu-check on sim',
-    find_program('../gpu-check'),
-    args: meson.project_build_root(),
-    env: {'FERRY_BACKEND': 'sim'} + test_environment,
-    depends: [baselines, bench, conformance, ferry_info, plugin_links],
-    timeout: 900,
-  )
+  on_sim = {'env': {'FERRY_BACKEND': 'sim'} + test_environment, 'depends': [baselines, plugin_links], 'timeout': 900}
+  test('benchmark answers, device', bench, args: ['device', briefly], kwargs: on_sim)
+  test('benchmark answers, GPU routes', gpu_bench, args: '8', kwargs: on_sim)
 endif

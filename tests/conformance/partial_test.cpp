@@ -4,6 +4,7 @@
 #include "support/array.hpp"
 #include "support/catch.hpp"
 #include "support/pw_oracle.hpp"
+#include "support/sample.hpp"
 
 using namespace ferry::test;
 
@@ -83,12 +84,16 @@ void check_both_ways(const Case &c) {
 TEST_CASE("partial transforms of random shapes", "[partial]") {
   std::mt19937_64 random(5);
   const auto length = [&] { return 1 + static_cast<int64_t>(random() % 18); };
+  Sample sample;
   for (uint64_t seed = 0; seed < 72; ++seed) {
     std::vector<int64_t> n(1 + (seed % 3));
     std::ranges::generate(n, length);
-    check_both_ways({length(), n, seed % 2 == 0, seed % 4 < 2 ? 1 : -0.7, seed,
-                     seed < 48 ? Variant{} : Variant::nth(1 + (seed / 4 % 3))});
+    sample.add([=, lines = length()] {
+      check_both_ways({lines, n, seed % 2 == 0, seed % 4 < 2 ? 1 : -0.7, seed,
+                       seed < 48 ? Variant{} : Variant::nth(1 + (seed / 4 % 3))});
+    });
   }
+  sample.run();
 }
 
 TEST_CASE("partial transforms large enough for threads", "[partial]") {

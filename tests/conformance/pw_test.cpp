@@ -137,6 +137,7 @@ TEST_CASE("batches of plane waves, with gaps between fields", "[pw]") {
 
 // A GPU transforms only the sticks of such lists.
 TEST_CASE("plane waves on a few sticks, their mirrors and the Nyquist rows", "[pw]") {
+  Sample sample;
   uint64_t seed = 0;
   for (const Dims &n : {Dims{12, 10, 8}, Dims{11, 12, 7}, Dims{12, 11, 2}, Dims{11, 13, 5}}) {
     const auto last_h = static_cast<int32_t>(n[0] / 2);
@@ -149,11 +150,13 @@ TEST_CASE("plane waves on a few sticks, their mirrors and the Nyquist rows", "[p
           const int64_t k = std::min(cell_of(g, n) / n[0] % n[1], cell_of(g, n, -1) / n[0] % n[1]);
           return (h > 1 && h != last_h) || (k > 1 && k != last_k);
         });
-        check_pw(n, list, kind, seed, count);
-        check_pw(n, sphere(n, 0.25, 0), kind, seed += 6, count);
+        sample.add([=] { check_pw(n, list, kind, seed, count); });
+        seed += 6;
+        sample.add([=] { check_pw(n, sphere(n, 0.25, 0), kind, seed, count); });
       }
     }
   }
+  sample.run();
 }
 
 // A GPU copies such batches in steps, of which the last is short. The seeds give each array in

@@ -155,7 +155,7 @@ void check_bands(const std::string &backend, const Environment &more = {}) {
   INFO(outcome.output);
   require_words(outcome.output, {"Backend: " + backend, "k = (0.85"});
   for (const auto &[name, energies] : answers().energies) {
-    const std::string label = " " + name + ":";
+    const std::string label = name + ":";
     require_words(outcome.output, {label});
     std::istringstream line(outcome.output.substr(outcome.output.find(label) + label.size()));
     for (const double expected : energies) {
@@ -179,8 +179,10 @@ TEST_CASE("bands agrees with dense diagonalisation", "[bands]") {
 }
 
 TEST_CASE("bands agrees with it on OpenCL", "[.opencl]") {
-  const Environment cache{{"POCL_CACHE_DIR", built("tests/other_backends/pocl")}};
-  const Outcome probe = run({built("examples/derivative")}, on_backend("opencl", cache));
+  // PoCL calls the linker.
+  const Environment pocl{{"POCL_CACHE_DIR", built("tests/other_backends/pocl")},
+                         {"PATH", std::getenv("PATH")}};
+  const Outcome probe = run({built("examples/derivative")}, on_backend("opencl", pocl));
   if (mentions(probe, "Usable here")) skip_test(probe.output.c_str());
-  check_bands("opencl", cache);
+  check_bands("opencl", pocl);
 }
