@@ -48,7 +48,7 @@ consume_core() {
   consume 'ferry-cp2k ferry-yaxt' drop_in.c cc -std=c99
 }
 
-# conform PREFIX runs the main build's conformance suite, not rebuilt, on the core there.
+# conform PREFIX [FILTER...] runs the main build's conformance suite, not rebuilt, on the core there.
 conform() {
-  LD_LIBRARY_PATH=$(dirname "$(find "$1" -name libferry.so)") quietly "$build/tests/conformance/conformance"
+  LD_LIBRARY_PATH=$(dirname "$(find "$1" -name libferry.so)") quietly "$build/tests/conformance/conformance" "${@:2}"
 }
