@@ -25,7 +25,8 @@ conformance = executable(
 
 if_usable = find_program('if-usable')
 
-# Under a sanitizer the wide kernels and sim take every shape, and the other routes a sample.
+# Under a sanitizer the wide kernels and sim take every shape, and the other routes a sample. Those two
+# are the suite `address`, which is all that AddressSanitizer runs short of a release.
 sampled = is_sanitized ? {'FERRY_TEST_SAMPLE': '40'} : {}
 
 foreach simd : get_option('simd') + ['scalar']
@@ -34,7 +35,7 @@ foreach simd : get_option('simd') + ['scalar']
     if_usable,
     args: [client, 'host (@0@)'.format(simd), conformance],
     env: {'FERRY_BACKEND': 'host', 'FERRY_SIMD': simd} + (simd in ['sse4', 'scalar'] ? sampled : {}) + test_environment,
-    suite: 'host',
+    suite: ['host'] + (simd in ['sse4', 'scalar'] ? [] : ['address']),
     timeout: 900,
   )
 endforeach
@@ -66,6 +67,7 @@ foreach backend : ['sim', 'cuda', 'hip']
     args: [client, 'backend=' + backend, conformance],
     env: {'FERRY_BACKEND': backend} + test_environment,
     depends: plugin_links,
+    suite: backend == 'sim' ? 'address' : '',
     timeout: 3600,
   )
 endforeach

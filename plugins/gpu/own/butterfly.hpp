@@ -5,6 +5,8 @@
 // Device compilers unroll every loop here, so each index and each root becomes a constant.
 #pragma once
 
+#include <initializer_list>
+
 #include "gpu/own/program.hpp"
 #include "toolkit/roots.hpp"
 
