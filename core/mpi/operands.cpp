@@ -61,8 +61,7 @@ void check_operands(const Array &input, const Array &output, std::initializer_li
   }
 }
 
-const Plan &target_of(const Plan &plan, const ferry_apply_args &args) {
-  if (args.output_plan == nullptr) return plan;
+const Plan &output_plan_of(const Plan &plan, const ferry_apply_args &args) {
   const Plan *const target = Plan::find(args.output_plan);
   if (target == nullptr) {
     refuse(
@@ -97,7 +96,7 @@ const Plan &target_of(const Plan &plan, const ferry_apply_args &args) {
 
 ApplyOperands::ApplyOperands(const Plan &plan, const ferry_apply_args *given)
     : args(read_args(given)),
-      target(target_of(plan, args)),
+      target(args.output_plan != nullptr ? output_plan_of(plan, args) : plan),
       input(plan.lists("input", args.input, args.count, args.input_distance)),
       output(target.lists("output", args.output, args.count, args.output_distance)),
       potential(factor(plan, "potential", args.potential, plan.slab_size(), args.potential_kind,

@@ -247,6 +247,7 @@ ferry_status enter(const char *name, const Run &run, ferry_pw_plan *plan, const 
                    double scale, const ferry_stream *stream) {
   return guarded(name, [&] {
     const Range range(name);
+    // NOLINTNEXTLINE(misc-const-correctness): `run` changes it
     ferry_pw_plan &known = require(plan, "the plan");
     run(known, read_arguments(args), scale, stream);
   });

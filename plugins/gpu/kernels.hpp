@@ -7,10 +7,12 @@
 
 #include "toolkit/pointwise.hpp"
 
+// NOLINTBEGIN(bugprone-macro-parentheses): Real is a type
 #define FERRY_EACH_KERNEL_OF(X, Real) \
   X(Restride<Real>)                   \
   X(Gather<Real>)                     \
   X(Scatter<Real>) X(Turned<Gather<Real>>) X(Turned<Scatter<Real>>) X(Pointwise<Real>)
+// NOLINTEND(bugprone-macro-parentheses)
 #define FERRY_EACH_KERNEL(X) FERRY_EACH_KERNEL_OF(X, double) FERRY_EACH_KERNEL_OF(X, float)
 
 namespace ferry::gpu {

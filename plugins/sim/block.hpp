@@ -30,12 +30,12 @@ class ThreadBlock {
   template <class Body>
   void phase(int32_t count, const Body &body) {
     ++now_.phase;
-    for (now_.item = count - 1; now_.item >= 0; --now_.item) body(int32_t{now_.item});
+    for (now_.item = count - 1; now_.item >= 0; --now_.item) body(now_.item);
   }
 
   template <class T>
   static const T &afresh(const T &argument) {
-    return argument;
+    return argument;  // NOLINT(bugprone-return-const-ref-from-parameter): it outlives the launch
   }
 
   template <class T>

@@ -43,7 +43,7 @@ class Permutation {
   }
 
   template <class Value>
-  void gather(int threads, const Value *box, Value *list, typename Value::value_type scale) const {
+  void gather(int threads, const Value *box, Value *list, Value::value_type scale) const {
     const int32_t *const cells = cell_of_.data();
     parallel_for(threads, std::ssize(cell_of_) - lookahead, [=](int64_t g) {
       __builtin_prefetch(box + (cells[g + lookahead] >> 1));

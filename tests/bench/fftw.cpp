@@ -28,7 +28,7 @@ FERRY_FFTW_CALLS(float, fftwf);
 FERRY_FFTW_CALLS(double, fftw);
 
 template <class Real, class Make>
-typename Calls<Real>::Plan measured(int threads, const Make &make) {
+Calls<Real>::Plan measured(int threads, const Make &make) {
   static const bool has_threads = Calls<Real>::init_threads() != 0;
   if (!has_threads) throw std::runtime_error("FFTW has no threads");
   Calls<Real>::use_threads(threads);
@@ -51,7 +51,7 @@ DenseFft<Real> make_fftw(const DenseShape &shape) {
   const Dims &n = shape.n;
   const std::array<int, 3> dims{static_cast<int>(n[2]), static_cast<int>(n[1]),
                                 static_cast<int>(n[0])};
-  const auto theirs = [](void *values) { return static_cast<typename F::Value *>(values); };
+  const auto theirs = [](void *values) { return static_cast<F::Value *>(values); };
   Buffer<Value> space(test::points(n) + 2);
   Buffer<Value> spectrum(test::points(n) + 1);
   auto *const grid = reinterpret_cast<Real *>(space.data());

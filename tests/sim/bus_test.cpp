@@ -42,7 +42,7 @@ TEST_CASE("only coefficients cross for each band, and a shared grid once for eac
   // A density goes there and back. Its weights may cross too.
   const int64_t copied = cost_of([&] { p.add_density(); }).bytes_copied;
   CHECK(copied >= lists + (2 * grid));
-  CHECK(copied <= lists + (2 * grid) + (8 * count));
+  CHECK(copied <= lists + (2 * grid) + (int64_t{8} * count));
 }
 
 TEST_CASE("a convolution's kernel and partner cross once", "[sim]") {
@@ -77,7 +77,7 @@ TEST_CASE("a thin slice crosses without its gaps", "[sim]") {
   Values spectrum(size_t{64} * 64);
   signal[0] = 1;
   CHECK(cost_of([&] { plan.forward(signal, spectrum); }).bytes_copied ==
-        2 * 16 * std::ssize(spectrum));
+        std::ssize(spectrum) * 2 * 16);
   machine().memory = usual;
   CHECK(spectrum == Values(spectrum.size(), 1.0));
 }

@@ -127,7 +127,7 @@ TEST_CASE("pageable arrays flow through a few pinned buffers, and overlap too", 
   CHECK(Batch::is_right(batch.lists));
   CHECK(longest_chain(stream) == cost.bytes_moved + (cost.bytes_copied / Batch::steps));
   const uint64_t buffers = pool_stats(FERRY_MEMORY_PINNED).held - pinned;
-  CHECK(buffers >= 3 * 16 * grids.size() / Batch::steps);
+  CHECK(buffers >= grids.size() * 3 * 16 / Batch::steps);
   CHECK(buffers < 16 * grids.size());
 }
 

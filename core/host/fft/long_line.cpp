@@ -203,7 +203,7 @@ class ChirpLine final : public LongLine<Real> {
         chirp_(2 * n),
         filter_(2 * length_) {
     for (int64_t j = 0; j < n; ++j) {
-      const auto square = static_cast<int64_t>(static_cast<__uint128_t>(j) * j % (2 * n));
+      const auto square = static_cast<int64_t>(__int128_t{j} * j % (__int128_t{2} * n));
       const toolkit::Root w = toolkit::root_of_unity(square, 2 * n);
       const ComplexValue<Real> chirp{static_cast<Real>(w.re), static_cast<Real>(w.im)};
       store_value(chirp, chirp_.data(), j);

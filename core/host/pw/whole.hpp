@@ -16,6 +16,7 @@ class PlaneWave final : public WithOperators {
   PlaneWave(const Kernels<Real> &kernels, const toolkit::MillerList &list, int32_t kind,
             const PlaneShape &shape, const Columns &columns);
 
+  // NOLINTNEXTLINE(portability-template-virtual-member-function): whole.cpp instantiates it
   void run(Direction direction, const ferry_work &work) const override;
 
   // These three are in whole_operators.cpp.

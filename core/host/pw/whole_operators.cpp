@@ -19,6 +19,8 @@ void prepare_band(const PlaneStage<Real> &stage, int64_t fields, Real *work) {
 
 }  // namespace
 
+// NOLINTBEGIN(portability-template-virtual-member-function): they are instantiated below
+
 // With one list, the blocks and the work areas serve both directions.
 template <class Real>
 void PlaneWave<Real>::apply(const WithOperators &output_plan, const ferry_apply_args &args,
@@ -165,6 +167,8 @@ void PlaneWave<Real>::convolve(const ferry_convolve_args &args, double scale) co
                         work);
       });
 }
+
+// NOLINTEND(portability-template-virtual-member-function)
 
 template void PlaneWave<float>::apply(const WithOperators &, const ferry_apply_args &,
                                       double) const;

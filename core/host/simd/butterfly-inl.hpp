@@ -89,7 +89,7 @@ struct Composite {
   // Does rows `first`, `first + step` and so on. The compiler drops the work that only others need.
   template <size_t first, size_t step, class In, class Out>
   static HWY_INLINE void run_rows(const In &in, Out &out) {
-    using Real = typename In::Number;
+    using Real = In::Number;
     std::array<Legs<B, Real>, A> rows{};
     FERRY_UNROLL
     for (size_t j = 0; j < B; ++j) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <ranges>
 #include <utility>
 
 #include "gpu/blocks.hpp"
@@ -37,8 +38,8 @@ void Stage<Real>::backward(Port source, Port sink) {
 
 template <class Real>
 void Stage<Real>::forward(Port source, Port sink) {
-  for (auto pass = axis_.passes.rbegin(); pass != axis_.passes.rend(); ++pass) {
-    Phase &phase = add(Task::butterflies, *pass, pass->butterflies.value);
+  for (const auto &pass : std::views::reverse(axis_.passes)) {
+    Phase &phase = add(Task::butterflies, pass, pass.butterflies.value);
     phase.source = std::exchange(source, Port::tile);
     phase.goes_forward = true;
   }
