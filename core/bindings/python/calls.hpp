@@ -33,6 +33,7 @@ void without_gil(const Call &call) {
 }
 
 void bind_memory(nb::module_ &module);
+void bind_operands(nb::module_ &module);
 void bind_plans(nb::module_ &module);
 
 }  // namespace ferry::python

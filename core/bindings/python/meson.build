@@ -41,7 +41,7 @@ endif
 # An RPATH, unlike a RUNPATH, comes before LD_LIBRARY_PATH, which may lead to an older libferry.
 extension = python.extension_module(
   '_core',
-  ['memory.cpp', 'module.cpp', 'plans.cpp'],
+  ['memory.cpp', 'module.cpp', 'operands.cpp', 'plans.cpp'],
   dependencies: [ferry_dep, nanobind_headers, openmp_dep],
   link_with: nanobind_library,
   link_args: builds_core ? ['-Wl,--disable-new-dtags,-rpath,$ORIGIN/lib'] : [],

@@ -54,5 +54,6 @@ NB_MODULE(_core, module) {
   module.def("backend", text_of<ferry_backend_name>);
   module.def("device_api", text_of<ferry_device_api>);
   bind_memory(module);
+  bind_operands(module);
   bind_plans(module);
 }

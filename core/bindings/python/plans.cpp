@@ -9,7 +9,7 @@
 #include <omp.h>
 #endif
 
-#include "calls.hpp"
+#include "operands.hpp"
 
 namespace ferry::python {
 namespace {
@@ -25,11 +25,11 @@ Struct blank() {
 
 // The part that the operators' arguments have in common.
 template <class Args>
-Args reading(int64_t count, Address input, int64_t distance) {
+Args reading(const Operand &input) {
   auto args = blank<Args>();
-  args.count = count;
-  args.input = pointer(input);
-  args.input_distance = distance;
+  args.count = input.count;
+  args.input = pointer(&input);
+  args.input_distance = input.distance;
   return args;
 }
 
@@ -49,21 +49,19 @@ class PwPlan {
   }
 
   template <auto Transform>
-  void transform(int64_t count, Address input, int64_t input_distance, Address output,
-                 int64_t output_distance, double scale) const {
+  void transform(const Operand &input, const Operand &output, double scale) const {
     without_gil([&] {
-      return Transform(plan_.get(), count, pointer(input), input_distance, pointer(output),
-                       output_distance, scale, nullptr);
+      return Transform(plan_.get(), input.count, pointer(&input), input.distance, pointer(&output),
+                       output.distance, scale, nullptr);
     });
   }
 
-  void apply(int64_t count, Address input, int64_t input_distance, Address output,
-             int64_t output_distance, Address potential, int32_t kind, Address diagonal,
-             const PwPlan &output_plan, double keep, double scale) const {
-    auto args = reading<ferry_apply_args>(count, input, input_distance);
-    args.output = pointer(output);
-    args.output_distance = output_distance;
-    args.potential = pointer(potential);
+  void apply(const Operand &input, const Operand &output, const Operand &potential, int32_t kind,
+             const Operand *diagonal, const PwPlan &output_plan, double keep, double scale) const {
+    auto args = reading<ferry_apply_args>(input);
+    args.output = pointer(&output);
+    args.output_distance = output.distance;
+    args.potential = pointer(&potential);
     args.potential_kind = kind;
     args.diagonal = pointer(diagonal);
     args.output_plan = &output_plan == this ? nullptr : output_plan.plan_.get();
@@ -71,23 +69,22 @@ class PwPlan {
     without_gil([&] { return ferry_pw_apply(plan_.get(), &args, scale, nullptr); });
   }
 
-  void density(int64_t count, Address input, int64_t input_distance, Address density, int32_t kind,
-               Address weights, double keep, double scale) const {
-    auto args = reading<ferry_density_args>(count, input, input_distance);
+  void density(const Operand &input, const Operand &density, int32_t kind, Address weights,
+               double keep, double scale) const {
+    auto args = reading<ferry_density_args>(input);
     args.weights = static_cast<const double *>(pointer(weights));
-    args.density = pointer(density);
+    args.density = pointer(&density);
     args.density_kind = kind;
-    if (keep != 1) rescale(density, kind == FERRY_FACTOR_SPINOR ? 4 : 1, keep);
+    if (keep != 1) rescale(args.density, kind == FERRY_FACTOR_SPINOR ? 4 : 1, keep);
     without_gil([&] { return ferry_pw_add_density(plan_.get(), &args, scale, nullptr); });
   }
 
-  void convolve(int64_t count, Address input, int64_t input_distance, Address output,
-                int64_t output_distance, Address kernel, int32_t kind, Address partner, double keep,
-                double scale) const {
-    auto args = reading<ferry_convolve_args>(count, input, input_distance);
-    args.output = pointer(output);
-    args.output_distance = output_distance;
-    args.kernel = pointer(kernel);
+  void convolve(const Operand &input, const Operand &output, const Operand &kernel, int32_t kind,
+                const Operand *partner, double keep, double scale) const {
+    auto args = reading<ferry_convolve_args>(input);
+    args.output = pointer(&output);
+    args.output_distance = output.distance;
+    args.kernel = pointer(&kernel);
     args.kernel_kind = kind;
     args.partner = pointer(partner);
     args.keep = keep;
@@ -96,18 +93,18 @@ class PwPlan {
 
  private:
   // A factor of 0 clears the real grids, whatever they held.
-  void rescale(Address grids, int64_t count, double factor) const {
+  void rescale(void *grids, int64_t count, double factor) const {
     const int64_t cells = n_[0] * n_[1] * n_[2];
     if (factor == 0) {
       const size_t real_bytes = (flags_ & FERRY_SINGLE) != 0 ? sizeof(float) : sizeof(double);
-      without_gil(
-          [&] { return ferry_memset(pointer(grids), 0, count * cells * real_bytes, nullptr); });
+      without_gil([&] { return ferry_memset(grids, 0, count * cells * real_bytes, nullptr); });
       return;
     }
-    auto args = reading<ferry_pointwise_args>(count, grids, cells);
+    auto args = blank<ferry_pointwise_args>();
     std::ranges::copy(n_, args.n);
-    args.output = pointer(grids);
-    args.output_distance = cells;
+    args.count = count;
+    args.input = args.output = grids;
+    args.input_distance = args.output_distance = cells;
     args.operation = FERRY_TIMES_REAL;
     args.flags = flags_;
     without_gil([&] { return ferry_pointwise(&args, factor, nullptr); });
@@ -184,13 +181,15 @@ void bind_plans(nb::module_ &module) {
   constant("FACTOR_COMPLEX", FERRY_FACTOR_COMPLEX);
   constant("FACTOR_SPINOR", FERRY_FACTOR_SPINOR);
 
+  const nb::arg arg;
+  const nb::arg optional = nb::arg().none();
   nb::class_<PwPlan>(module, "PwPlan")
       .def(nb::init<const Triple &, int64_t, Address, int32_t, int32_t>())
       .def("forward", &PwPlan::transform<ferry_pw_forward_many>)
       .def("backward", &PwPlan::transform<ferry_pw_backward_many>)
-      .def("apply", &PwPlan::apply)
+      .def("apply", &PwPlan::apply, arg, arg, arg, arg, optional, arg, arg, arg)
       .def("density", &PwPlan::density)
-      .def("convolve", &PwPlan::convolve);
+      .def("convolve", &PwPlan::convolve, arg, arg, arg, arg, optional, arg, arg);
 
   nb::class_<FftPlan>(module, "FftPlan")
       .def(nb::init<int64_t, const Triple &, const Triple &, const Triple &, int32_t, int32_t>())

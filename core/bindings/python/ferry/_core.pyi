@@ -43,53 +43,48 @@ class Tensor:
     type: tuple[int, int, int]
     def __init__(self, capsule: object, /) -> None: ...
 
+class Operand:
+    given: Any
+    array: Any
+    batch: tuple[int, ...]
+    def is_at(self, other: Operand, /) -> bool: ...
+    def overlaps(self, other: Operand, /) -> bool: ...
+
+class Layout:
+    def __init__(self, shape: Sequence[int], dtype: object, /) -> None: ...
+    def operand(
+        self, given: object, array: object, batch: tuple[int, ...], address: int, distance: int, /
+    ) -> Operand: ...
+    def packed(self, value: object, batched: bool, written: bool, /) -> Operand | None: ...
+
 class PwPlan:
     def __init__(
         self, n: Sequence[int], count: int, miller: int, kind: int, flags: int, /
     ) -> None: ...
-    def forward(
-        self, count: int, source: int, source_distance: int, to: int, distance: int, scale: float, /
-    ) -> None: ...
-    def backward(
-        self, count: int, source: int, source_distance: int, to: int, distance: int, scale: float, /
-    ) -> None: ...
+    def forward(self, source: Operand, to: Operand, scale: float, /) -> None: ...
+    def backward(self, source: Operand, to: Operand, scale: float, /) -> None: ...
     def apply(
         self,
-        count: int,
-        source: int,
-        source_distance: int,
-        to: int,
-        distance: int,
-        potential: int,
+        source: Operand,
+        to: Operand,
+        potential: Operand,
         kind: int,
-        diagonal: int,
+        diagonal: Operand | None,
         output_plan: PwPlan,
         keep: float,
         scale: float,
         /,
     ) -> None: ...
     def density(
-        self,
-        count: int,
-        source: int,
-        source_distance: int,
-        to: int,
-        kind: int,
-        weights: int,
-        keep: float,
-        scale: float,
-        /,
+        self, source: Operand, to: Operand, kind: int, weights: int, keep: float, scale: float, /
     ) -> None: ...
     def convolve(
         self,
-        count: int,
-        source: int,
-        source_distance: int,
-        to: int,
-        distance: int,
-        kernel: int,
+        source: Operand,
+        to: Operand,
+        kernel: Operand,
         kind: int,
-        partner: int,
+        partner: Operand | None,
         keep: float,
         scale: float,
         /,

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core, _device
+from ._core import Operand
 from ._device import DeviceArray, Shape
 
 Array = NDArray[Any] | DeviceArray
@@ -22,6 +23,7 @@ class Field:
     def __init__(self, shape: Shape, dtype: np.dtype[Any]) -> None:
         self.shape, self.dtype = shape, dtype
         self.rank, self.size = len(shape), math.prod(shape)
+        self.layout = _core.Layout(shape, dtype)
 
 
 def as_array(value: object, name: str) -> Array:
@@ -63,42 +65,28 @@ def distance_in(array: Array, field: Field) -> int | None:
     return field.size if distance is None else distance
 
 
-class Operand:
-    """An array as ferry takes it. The call must hold this, since it may own a copy."""
-
-    __slots__ = ("address", "array", "batch", "count", "distance", "end", "given")
-
-    batch: Shape
-    count: int
-    given: Array
-
-    def take(self, array: Array, field: Field, distance: int) -> None:
-        self.array, self.distance = array, distance
-        self.address = _core.address_of(array) if type(array) is np.ndarray else array._address()  # type: ignore[union-attr]
-        self.end = self.address + ((self.count - 1) * distance + field.size) * field.dtype.itemsize
+def operand(given: Array, array: Array, field: Field, distance: int) -> Operand:
+    """Return the operand for `array`, which is `given` or stands in for it."""
+    address = array._address() if isinstance(array, DeviceArray) else _core.address_of(array)
+    return field.layout.operand(given, array, array.shape[: -field.rank], address, distance)
 
 
-class Input(Operand):
-    """An array that a call reads: one field, or with `batched` any number along leading axes."""
-
-    __slots__ = ()
-
-    def __init__(self, value: Any, name: str, field: Field, batched: bool = False) -> None:
-        self.given = array = value if type(value) is np.ndarray else as_array(value, name)
-        shape = array.shape
-        if array.dtype == field.dtype:
-            distance = distance_in(array, field)
-        else:
-            distance = None
-            check_conversion(array.dtype, name, field.dtype, isinstance(value, list | tuple))
-        if (shape[-field.rank :] if batched else shape) != field.shape:
-            wanted = f"(..., {', '.join(map(str, field.shape))})" if batched else field.shape
-            raise ValueError(f"{name} must have shape {wanted}, not {shape}")
-        self.batch = shape[: -field.rank]
-        self.count = math.prod(self.batch)
-        if distance is None:
-            array, distance = np.array(on_host(array), field.dtype, order="C"), field.size
-        self.take(array, field, distance)
+def read(value: Any, name: str, field: Field, batched: bool = False) -> Operand:
+    """Take an input: one field, or with `batched` any number along leading axes."""
+    if usual := field.layout.packed(value, batched, False):
+        return usual
+    array = as_array(value, name)
+    shape, distance = array.shape, None
+    if array.dtype == field.dtype:
+        distance = distance_in(array, field)
+    else:
+        check_conversion(array.dtype, name, field.dtype, isinstance(value, list | tuple))
+    if (shape[-field.rank :] if batched else shape) != field.shape:
+        wanted = f"(..., {', '.join(map(str, field.shape))})" if batched else field.shape
+        raise ValueError(f"{name} must have shape {wanted}, not {shape}")
+    if distance is None:
+        return operand(array, np.array(on_host(array), field.dtype, order="C"), field, field.size)
+    return operand(array, array, field, distance)
 
 
 def check_conversion(given: np.dtype[Any], name: str, wanted: np.dtype[Any], is_list: bool) -> None:
@@ -113,61 +101,57 @@ def check_conversion(given: np.dtype[Any], name: str, wanted: np.dtype[Any], is_
     raise TypeError(f"{name} must have dtype {wanted}, not {given}.{remedy}")
 
 
-class Output(Operand):
-    """The array that a call writes. It is `out` itself where that fits, or else a new one.
+def written(
+    out: Any,
+    batch: Shape,
+    field: Field,
+    source: Operand,
+    others: tuple[Operand | None, ...] = (),
+    keep: float = 0.0,
+    in_place: bool = False,
+) -> Operand:
+    """Take the array that a call writes. It is `out` itself where that fits, or else a new one.
 
     `source` is the input that decides where a new result lives, and with `in_place` ferry allows
     the output to be exactly that. `others` are the remaining inputs.
     """
+    shape = batch + field.shape
+    if out is None:
+        if keep != 0:
+            raise ValueError(f"keep is {keep}, but there is nothing to keep. Pass out too.")
+        like = source.given
+        new = (
+            _device.empty(shape, field.dtype, like._device)
+            if isinstance(like, DeviceArray)
+            else np.empty(shape, field.dtype)
+        )
+        return field.layout.packed(new, True, True) or operand(new, new, field, field.size)
+    array, direct = out, field.layout.packed(out, True, True)
+    if direct is None or direct.batch != batch:
+        array = checked_out(out, shape, field.dtype)
+        distance = distance_in(array, field)
+        direct = None if distance is None else operand(array, array, field, distance)
+    if direct is not None:
+        for other in others if in_place and direct.is_at(source) else (source, *others):
+            if other is not None and direct.overlaps(other):
+                break
+        else:
+            return direct
+    copy = np.array(on_host(array), order="C") if keep != 0 else np.empty(shape, field.dtype)
+    return operand(array, copy, field, field.size)
 
-    __slots__ = ("is_copy", "result")
 
-    def __init__(
-        self,
-        out: Any,
-        batch: Shape,
-        field: Field,
-        source: Input,
-        others: tuple[Input | None, ...] = (),
-        keep: float = 0.0,
-        in_place: bool = False,
-    ) -> None:
-        shape = batch + field.shape
-        self.count = math.prod(batch)
-        self.is_copy = False
-        if out is None:
-            if keep != 0:
-                raise ValueError(f"keep is {keep}, but there is nothing to keep. Pass out too.")
-            like = source.given
-            self.result: Any = (
-                _device.empty(shape, field.dtype, like._device)
-                if isinstance(like, DeviceArray)
-                else np.empty(shape, field.dtype)
-            )
-            self.take(self.result, field, field.size)
-            return
-        self.result = out
-        self.given = array = checked_out(out, shape, field.dtype)
-        if (distance := distance_in(array, field)) is not None:
-            self.take(array, field, distance)
-            is_source = in_place and self.address == source.address and distance == source.distance
-            for other in others if is_source else (source, *others):
-                if other is not None and other.address < self.end and self.address < other.end:
-                    break
-            else:
-                return
-        self.is_copy = True
-        copy = np.array(on_host(array), order="C") if keep != 0 else np.empty(shape, field.dtype)
-        self.take(copy, field, field.size)
-
-    def finish(self) -> Any:
-        """Return what the caller gets, after filling `out` if ferry wrote elsewhere."""
-        if self.is_copy:
-            if isinstance(self.given, DeviceArray):
-                self.given._assign(on_host(self.array))
-            else:
-                self.given[...] = self.array
-        return self.result
+def finish(output: Operand, out: Any) -> Any:
+    """Return what the caller gets, after filling `out` if ferry wrote elsewhere."""
+    if out is None:
+        return output.array
+    given, array = output.given, output.array
+    if array is not given:
+        if isinstance(given, DeviceArray):
+            given._assign(array)
+        else:
+            given[...] = array
+    return out
 
 
 def checked_out(out: Any, shape: Shape, dtype: np.dtype[Any]) -> Array:

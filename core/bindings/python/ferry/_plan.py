@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core, _miller
-from ._operands import Field, Input, Output, as_array, check_conversion, on_host
+from ._core import Operand
+from ._operands import Field, as_array, check_conversion, finish, on_host, read, written
 
 PRECISIONS = {"double": (np.float64, np.complex128), "single": (np.float32, np.complex64)}
 
@@ -96,18 +97,18 @@ class PwPlan:
 
     def backward(self, c: Any, *, out: Any = None, scale: float = 1.0) -> Any:
         """Return the grids: the sum over G of c(G) exp(+iG.r)."""
-        x = Input(c, "c", self._list, True)
-        y = Output(out, x.batch, self._grid, x)
-        self._plan.backward(x.count, x.address, x.distance, y.address, y.distance, number(scale))
-        return y.finish()
+        x = read(c, "c", self._list, True)
+        y = written(out, x.batch, self._grid, x)
+        self._plan.backward(x, y, number(scale))
+        return finish(y, out)
 
     def forward(self, grid: Any, *, out: Any = None, scale: float = 1.0) -> Any:
         """Return the coefficients: the mean over the cells of grid(r) exp(-iG.r)."""
-        x = Input(grid, "grid", self._grid, True)
-        y = Output(out, x.batch, self._list, x)
+        x = read(grid, "grid", self._grid, True)
+        y = written(out, x.batch, self._list, x)
         scale = number(scale) / self._grid.size
-        self._plan.forward(x.count, x.address, x.distance, y.address, y.distance, scale)
-        return y.finish()
+        self._plan.forward(x, y, scale)
+        return finish(y, out)
 
     def apply(
         self,
@@ -128,21 +129,18 @@ class PwPlan:
         another list on the same grid, and excludes a diagonal. With `spinor`, `c` has shape
         (..., 2, nG), and `v` is the four real grids (v, bx, by, bz) of v + b.sigma.
         """
-        x = Input(c, "c", self._list, True)
+        x = read(c, "c", self._list, True)
         if spinor:
             self._check_spinors(x)
-            potential, kind = Input(v, "v", self._spinor_grid), _core.FACTOR_SPINOR
+            potential, kind = read(v, "v", self._spinor_grid), _core.FACTOR_SPINOR
         else:
             potential, kind = factor(v, "v", self._real_grid, self._grid)
-        d = None if diagonal is None else Input(diagonal, "diagonal", self._real_list)
+        d = None if diagonal is None else read(diagonal, "diagonal", self._real_list)
         to = self if output_plan is None else self._checked_output_plan(output_plan, d)
-        y = Output(out, x.batch, to._list, x, (potential, d), keep, in_place=to is self)
-        self._plan.apply(
-            x.count, x.address, x.distance, y.address, y.distance,
-            potential.address, kind, d.address if d else 0, to._plan,
-            number(keep, "keep"), number(scale) / self._grid.size,
-        )  # fmt: skip
-        return y.finish()
+        y = written(out, x.batch, to._list, x, (potential, d), keep, in_place=to is self)
+        scale = number(scale) / self._grid.size
+        self._plan.apply(x, y, potential, kind, d, to._plan, number(keep, "keep"), scale)
+        return finish(y, out)
 
     def density(
         self,
@@ -159,18 +157,15 @@ class PwPlan:
         `weights` broadcasts to the batch's shape. With `spinor`, `c` has shape (..., 2, nG), each
         pair has one weight, and the result is four grids: psi^H psi, then psi^H sigma psi.
         """
-        x = Input(c, "c", self._list, True)
+        x = read(c, "c", self._list, True)
         bands, field, kind = x.batch, self._real_grid, _core.FACTOR_REAL
         if spinor:
             self._check_spinors(x)
             bands, field, kind = x.batch[:-1], self._spinor_grid, _core.FACTOR_SPINOR
         each = band_weights(weights, bands)
-        y = Output(out, (), field, x, (), keep)
-        self._plan.density(
-            x.count, x.address, x.distance, y.address,
-            kind, _core.address_of(each), number(keep, "keep"), number(scale),
-        )  # fmt: skip
-        return y.finish()
+        y = written(out, (), field, x, (), keep)
+        self._plan.density(x, y, kind, _core.address_of(each), number(keep, "keep"), number(scale))
+        return finish(y, out)
 
     def convolve(
         self,
@@ -187,18 +182,15 @@ class PwPlan:
         `kernel` has a real or complex number for each G, such as 4 pi / G^2. `partner` is one grid,
         such as the occupied orbital of exact exchange, and is 1 by default.
         """
-        x = Input(grid, "grid", self._grid, True)
+        x = read(grid, "grid", self._grid, True)
         k, kind = factor(kernel, "kernel", self._real_list, self._list)
-        p = None if partner is None else Input(partner, "partner", self._grid)
-        y = Output(out, x.batch, self._grid, x, (k, p), keep, in_place=True)
-        self._plan.convolve(
-            x.count, x.address, x.distance, y.address, y.distance,
-            k.address, kind, p.address if p else 0,
-            number(keep, "keep"), number(scale) / self._grid.size,
-        )  # fmt: skip
-        return y.finish()
+        p = None if partner is None else read(partner, "partner", self._grid)
+        y = written(out, x.batch, self._grid, x, (k, p), keep, in_place=True)
+        scale = number(scale) / self._grid.size
+        self._plan.convolve(x, y, k, kind, p, number(keep, "keep"), scale)
+        return finish(y, out)
 
-    def _check_spinors(self, c: Input) -> None:
+    def _check_spinors(self, c: Operand) -> None:
         if self._options["real"]:
             raise ValueError("spinor=True needs complex grids, but the plan has real=True")
         if c.batch[-1:] != (2,):
@@ -206,7 +198,7 @@ class PwPlan:
                 f"c must have shape (..., 2, {self._list.size}) for spinors, not {c.given.shape}"
             )
 
-    def _checked_output_plan(self, other: "PwPlan", diagonal: Input | None) -> "PwPlan":
+    def _checked_output_plan(self, other: "PwPlan", diagonal: Operand | None) -> "PwPlan":
         if not isinstance(other, PwPlan):
             raise TypeError(f"output_plan must be a PwPlan, not {type(other).__name__}")
         if (other.shape, other.grid_dtype) != (self.shape, self.grid_dtype):
@@ -219,11 +211,13 @@ class PwPlan:
         return other
 
 
-def factor(value: Any, name: str, real: Field, widest: Field) -> tuple[Input, int]:
+def factor(value: Any, name: str, real: Field, widest: Field) -> tuple[Operand, int]:
     """Read a potential or a kernel as real numbers, unless it is complex."""
+    if usual := real.layout.packed(value, False, False):
+        return usual, _core.FACTOR_REAL
     array = as_array(value, name)
     is_complex = array.dtype.kind == "c"
-    given = Input(value if type(value) is list else array, name, widest if is_complex else real)
+    given = read(value if type(value) is list else array, name, widest if is_complex else real)
     return given, _core.FACTOR_COMPLEX if is_complex else _core.FACTOR_REAL
 
 
