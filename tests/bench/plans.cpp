@@ -8,13 +8,6 @@
 namespace ferry::bench {
 namespace {
 
-uint64_t held_by_pool() {
-  ferry_pool_stats pool{};
-  pool.struct_size = sizeof pool;
-  check(ferry_pool_stats_get(FERRY_MEMORY_HOST, &pool));
-  return pool.held;
-}
-
 void measure(const Workload &workload, const Dims &n, int rounds) {
   Problem p(workload, n);
   std::ranges::fill(p.grids, 1);
@@ -26,10 +19,7 @@ void measure(const Workload &workload, const Dims &n, int rounds) {
     check(ferry_pw_backward(plan.get(), p.coefficients(0), p.grid(0), 1, nullptr));
   };
   round_trip();
-  const uint64_t with_scratch = held_by_pool();
-  check(ferry_pool_trim());
-  const double held =
-      allocated_bytes() - before + static_cast<double>(with_scratch - held_by_pool());
+  const double held = allocated_and_pooled_bytes() - before;
   Seconds seconds = race(
       {{"plan", [&] { const PwPlan another(n, p.list, p.kind); }}, {"trip", round_trip}}, rounds);
   fmt::print("{:<16}{:<13}{:>13.1f}{:>15.2f}{:>14.2f}\n", workload.name, to_string(n),

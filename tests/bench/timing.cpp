@@ -6,6 +6,8 @@
 #include <chrono>
 #include <cmath>
 
+#include "bench/problem.hpp"
+
 namespace ferry::bench {
 namespace {
 
@@ -33,6 +35,18 @@ double time_once(const std::function<void()> &run) {
 double allocated_bytes() {
   const struct mallinfo2 info = mallinfo2();
   return static_cast<double>(info.uordblks + info.hblkhd);
+}
+
+double allocated_and_pooled_bytes() {
+  const auto held = [] {
+    ferry_pool_stats pool{};
+    pool.struct_size = sizeof pool;
+    check(ferry_pool_stats_get(FERRY_MEMORY_HOST, &pool));
+    return pool.held;
+  };
+  const uint64_t with_scratch = held();
+  check(ferry_pool_trim());
+  return allocated_bytes() + static_cast<double>(with_scratch - held());
 }
 
 Seconds race(const std::vector<Contender> &contenders, int rounds) {

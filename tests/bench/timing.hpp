@@ -27,6 +27,9 @@ Seconds race(const std::vector<Contender> &contenders, int rounds);
 // What glibc's allocator has handed out.
 double allocated_bytes();
 
+// Adds the pool's idle host blocks, since it maps the large ones itself. This trims the pool.
+double allocated_and_pooled_bytes();
+
 double geometric_mean(const std::vector<double> &values);
 
 }  // namespace ferry::bench

@@ -61,7 +61,7 @@ Seconds time_case(const Workload &workload, const Dims &n, const Options &option
   const double before = allocated_bytes();
   Contenders contenders{ferry_trip(slab, workload.kind)};
   slab.verify(contenders[0], noise, spectrum, result);
-  const double held = greatest(allocated_bytes() - before);
+  const double held = greatest(allocated_and_pooled_bytes() - before);
   if (!options.peers) fmt::print("{:7.2f} MiB of plan and scratch on a rank: ", held / (1 << 20));
 
   if (options.peers) add_spfft_mpi(contenders, slab);
