@@ -39,10 +39,14 @@ double allocated_bytes() {
 
 double allocated_and_pooled_bytes() {
   const auto held = [] {
-    ferry_pool_stats pool{};
-    pool.struct_size = sizeof pool;
-    check(ferry_pool_stats_get(FERRY_MEMORY_HOST, &pool));
-    return pool.held;
+    uint64_t bytes = 0;
+    for (const ferry_memtype type : {FERRY_MEMORY_HOST, FERRY_MEMORY_PINNED}) {
+      ferry_pool_stats pool{};
+      pool.struct_size = sizeof pool;
+      check(ferry_pool_stats_get(type, &pool));
+      bytes += pool.held;
+    }
+    return bytes;
   };
   const uint64_t with_scratch = held();
   check(ferry_pool_trim());
