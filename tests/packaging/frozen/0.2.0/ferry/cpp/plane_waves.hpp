@@ -1,0 +1,254 @@
+// The plane-wave transform, its operators and its two halves. Each call checks the type and length
+// of its arrays. Include ferry/ferry.hpp.
+#ifndef FERRY_CPP_PLANE_WAVES_HPP
+#define FERRY_CPP_PLANE_WAVES_HPP
+
+#include <array>
+#include <optional>
+
+#include "plans.hpp"
+
+namespace ferry {
+
+// The indices (h, k, l) of a G vector.
+using Miller = std::array<int32_t, 3>;
+// The indices (h, k) that the G vectors of one stick share.
+using Stick = std::array<int32_t, 2>;
+// A grid's allocated extents along axes 0 and 1, as `padded_n` in ferry_pw_desc. 0 means n.
+using Padding = std::array<int64_t, 2>;
+
+class PwPlan;
+
+// The arguments of PwPlan::apply, as in ferry_apply_args. Name those that you need:
+//
+//   plan.apply({.count = bands, .input = psi, .output = h_psi, .potential = v}, 1.0 / points);
+//
+// A distance of 0 means that the fields are packed. The potential is real or complex, as its array
+// is. With `spinor` it is four real grids.
+struct ApplyArgs {
+  int64_t count = 1;                             // the number of fields
+  Input input;                                   // coefficients
+  int64_t input_distance = 0;                    // from one field's start to the next
+  Output output;                                 // coefficients
+  int64_t output_distance = 0;                   // the same for the output
+  Input potential;                               // one grid, which the fields share
+  std::optional<Input> diagonal = std::nullopt;  // one real for each G
+  const PwPlan *output_plan = nullptr;           // the output's list, if that is another one
+  double keep = 0;                               // the factor on the old output
+  bool spinor = false;                           // whether two fields make a band
+};
+
+// The arguments of PwPlan::add_density, as in ferry_density_args. A distance of 0 means that the
+// fields are packed. The weights are doubles in either precision. With `spinor` two fields make a
+// band, and the density is four real grids.
+struct DensityArgs {
+  int64_t count = 1;                            // the number of fields
+  Input input;                                  // coefficients
+  int64_t input_distance = 0;                   // from one field's start to the next
+  std::optional<Input> weights = std::nullopt;  // one for each band, or 1 if left out
+  Output density;                               // the real grid that is added to
+  bool spinor = false;                          // whether two fields make a band
+};
+
+// The arguments of PwPlan::convolve, as in ferry_convolve_args. A distance of 0 means that the
+// fields are packed. The kernel is real or complex, as its array is.
+struct ConvolveArgs {
+  int64_t count = 1;                            // the number of fields
+  Input input;                                  // grids
+  int64_t input_distance = 0;                   // from one field's start to the next
+  Output output;                                // grids
+  int64_t output_distance = 0;                  // the same for the output
+  Input kernel;                                 // one value for each G
+  std::optional<Input> partner = std::nullopt;  // one grid, for exact exchange
+  double keep = 0;                              // the factor on the old output
+};
+
+namespace detail {
+
+template <size_t N>
+const int32_t *flatten(std::span<const std::array<int32_t, N>> list) {
+  static_assert(sizeof(std::array<int32_t, N>) == N * sizeof(int32_t));
+  return reinterpret_cast<const int32_t *>(list.data());
+}
+
+inline int64_t plane_size(int64_t nx, int64_t ny, const Padding &padded_n) {
+  return std::max(nx, padded_n[0]) * std::max(ny, padded_n[1]);
+}
+
+inline int32_t factor_kind(bool is_complex, bool is_spinor) {
+  if (is_spinor) return FERRY_FACTOR_SPINOR;
+  return is_complex ? FERRY_FACTOR_COMPLEX : FERRY_FACTOR_REAL;
+}
+
+}  // namespace detail
+
+// Owns a plan for the transform of pw.h and the operators of operators.h. A grid's array includes
+// its padding.
+class PwPlan : public detail::Plan<ferry_pw_plan, ferry_pw_plan_destroy> {
+ public:
+  // Makes a plan, from the members of ferry_pw_desc.
+  PwPlan(const std::array<int64_t, 3> &n, std::span<const Miller> miller, int32_t kind,
+         int32_t flags = 0, const Padding &padded_n = {})
+      : Plan(ferry_pw_plan_create, detail::describe<ferry_pw_desc>([&](ferry_pw_desc &desc) {
+               std::ranges::copy(n, desc.n);
+               desc.count = std::ssize(miller);
+               desc.miller = detail::flatten(miller);
+               desc.kind = kind;
+               desc.flags = flags;
+               std::ranges::copy(padded_n, desc.padded_n);
+             })) {
+    const bool is_single = (flags & FERRY_SINGLE) != 0;
+    space_ = {"grid",
+              detail::plane_size(n[0], n[1], padded_n) * n[2],
+              {kind == FERRY_PW_COMPLEX, is_single}};
+    frequency_ = {"coefficients", std::ssize(miller), {true, is_single}};
+  }
+
+  // Calls ferry_pw_forward.
+  void forward(Input grid, Output coefficients, double scale = 1, StreamRef stream = {}) const {
+    check(
+        ferry_pw_forward(get(), space_.in(grid), frequency_.in(coefficients), scale, stream.get()));
+  }
+  // Calls ferry_pw_backward.
+  void backward(Input coefficients, Output grid, double scale = 1, StreamRef stream = {}) const {
+    check(ferry_pw_backward(get(), frequency_.in(coefficients), space_.in(grid), scale,
+                            stream.get()));
+  }
+  // Calls ferry_pw_forward_many.
+  void forward_many(int64_t count, Input grids, int64_t grid_distance, Output coefficients,
+                    int64_t coefficient_distance, double scale = 1, StreamRef stream = {}) const {
+    check(ferry_pw_forward_many(get(), count, space_.in(grids, count, grid_distance), grid_distance,
+                                frequency_.in(coefficients, count, coefficient_distance),
+                                coefficient_distance, scale, stream.get()));
+  }
+  // Calls ferry_pw_backward_many.
+  void backward_many(int64_t count, Input coefficients, int64_t coefficient_distance, Output grids,
+                     int64_t grid_distance, double scale = 1, StreamRef stream = {}) const {
+    check(ferry_pw_backward_many(get(), count,
+                                 frequency_.in(coefficients, count, coefficient_distance),
+                                 coefficient_distance, space_.in(grids, count, grid_distance),
+                                 grid_distance, scale, stream.get()));
+  }
+
+  // Applies a potential, with ferry_pw_apply.
+  void apply(const ApplyArgs &given, double scale = 1, StreamRef stream = {}) const {
+    const PwPlan &target = given.output_plan != nullptr ? *given.output_plan : *this;
+    const detail::Field input = frequency_.named("input");
+    const detail::Field output = target.frequency_.named("output");
+    const bool is_complex = given.potential.is_complex && !given.spinor;
+    const auto args = detail::describe<ferry_apply_args>([&](ferry_apply_args &to) {
+      to.count = given.count;
+      to.input_distance = input.or_packed(given.input_distance);
+      to.input = input.in(given.input, to.count, to.input_distance);
+      to.output_distance = output.or_packed(given.output_distance);
+      to.output = output.in(given.output, to.count, to.output_distance);
+      to.potential = space_.factor("potential", is_complex, given.spinor).in(given.potential);
+      if (given.diagonal) to.diagonal = input.factor("diagonal", false).in(*given.diagonal);
+      to.output_plan = given.output_plan != nullptr ? target.get() : nullptr;
+      to.keep = given.keep;
+      to.potential_kind = detail::factor_kind(is_complex, given.spinor);
+    });
+    check(ferry_pw_apply(get(), &args, scale, stream.get()));
+  }
+
+  // Adds the bands' density to a grid, with ferry_pw_add_density.
+  void add_density(const DensityArgs &given, double scale = 1, StreamRef stream = {}) const {
+    const detail::Field input = frequency_.named("input");
+    const detail::Field weights{"weights", given.spinor ? given.count / 2 : given.count, {}};
+    const auto args = detail::describe<ferry_density_args>([&](ferry_density_args &to) {
+      to.count = given.count;
+      to.input_distance = input.or_packed(given.input_distance);
+      to.input = input.in(given.input, to.count, to.input_distance);
+      if (given.weights) to.weights = static_cast<const double *>(weights.in(*given.weights));
+      to.density = space_.factor("density", false, given.spinor).in(given.density);
+      to.density_kind = detail::factor_kind(false, given.spinor);
+    });
+    check(ferry_pw_add_density(get(), &args, scale, stream.get()));
+  }
+
+  // Multiplies by a kernel in reciprocal space, with ferry_pw_convolve.
+  void convolve(const ConvolveArgs &given, double scale = 1, StreamRef stream = {}) const {
+    const auto args = detail::describe<ferry_convolve_args>([&](ferry_convolve_args &to) {
+      to.count = given.count;
+      to.input_distance = space_.or_packed(given.input_distance);
+      to.input = space_.named("input").in(given.input, to.count, to.input_distance);
+      to.output_distance = space_.or_packed(given.output_distance);
+      to.output = space_.named("output").in(given.output, to.count, to.output_distance);
+      to.kernel = frequency_.factor("kernel", given.kernel.is_complex).in(given.kernel);
+      if (given.partner) to.partner = space_.named("partner").in(*given.partner);
+      to.keep = given.keep;
+      to.kernel_kind = detail::factor_kind(given.kernel.is_complex, false);
+    });
+    check(ferry_pw_convolve(get(), &args, scale, stream.get()));
+  }
+};
+
+// Owns a plan for the half of pw_halves.h that transforms along x and y.
+class PlanePlan : public detail::Plan<ferry_plane_plan, ferry_plane_plan_destroy> {
+ public:
+  // Makes a plan, from the members of ferry_plane_desc.
+  PlanePlan(const std::array<int64_t, 2> &n, std::span<const Stick> sticks, int32_t kind,
+            int32_t flags = 0, const Padding &padded_n = {})
+      : Plan(ferry_plane_plan_create,
+             detail::describe<ferry_plane_desc>([&](ferry_plane_desc &desc) {
+               std::ranges::copy(n, desc.n);
+               desc.stick_count = std::ssize(sticks);
+               desc.sticks = detail::flatten(sticks);
+               desc.kind = kind;
+               desc.flags = flags;
+               std::ranges::copy(padded_n, desc.padded_n);
+             })) {
+    const bool is_single = (flags & FERRY_SINGLE) != 0;
+    space_ = {
+        "planes", detail::plane_size(n[0], n[1], padded_n), {kind == FERRY_PW_COMPLEX, is_single}};
+    frequency_ = {"sticks", std::ssize(sticks), {true, is_single}};
+  }
+
+  // Calls ferry_plane_forward.
+  void forward(int64_t count, Input planes, Output sticks, StreamRef stream = {}) const {
+    check(ferry_plane_forward(get(), count, space_.in(planes, count, space_.size),
+                              frequency_.in(sticks, count, frequency_.size), stream.get()));
+  }
+  // Calls ferry_plane_backward.
+  void backward(int64_t count, Input sticks, Output planes, StreamRef stream = {}) const {
+    check(ferry_plane_backward(get(), count, frequency_.in(sticks, count, frequency_.size),
+                               space_.in(planes, count, space_.size), stream.get()));
+  }
+};
+
+// Owns a plan for the half of pw_halves.h that transforms along z.
+class StickPlan : public detail::Plan<ferry_stick_plan, ferry_stick_plan_destroy> {
+ public:
+  // Makes a plan, from the members of ferry_stick_desc.
+  StickPlan(const std::array<int64_t, 3> &n, std::span<const Stick> sticks,
+            std::span<const Miller> miller, int32_t kind, int32_t flags = 0)
+      : Plan(ferry_stick_plan_create,
+             detail::describe<ferry_stick_desc>([&](ferry_stick_desc &desc) {
+               std::ranges::copy(n, desc.n);
+               desc.stick_count = std::ssize(sticks);
+               desc.sticks = detail::flatten(sticks);
+               desc.count = std::ssize(miller);
+               desc.miller = detail::flatten(miller);
+               desc.kind = kind;
+               desc.flags = flags;
+             })) {
+    const detail::Element element(true, (flags & FERRY_SINGLE) != 0);
+    space_ = {"sticks", n[2] * std::ssize(sticks), element};
+    frequency_ = {"coefficients", std::ssize(miller), element};
+  }
+
+  // Calls ferry_stick_forward.
+  void forward(Input sticks, Output coefficients, double scale = 1, StreamRef stream = {}) const {
+    check(ferry_stick_forward(get(), space_.in(sticks), frequency_.in(coefficients), scale,
+                              stream.get()));
+  }
+  // Calls ferry_stick_backward.
+  void backward(Input coefficients, Output sticks, double scale = 1, StreamRef stream = {}) const {
+    check(ferry_stick_backward(get(), frequency_.in(coefficients), space_.in(sticks), scale,
+                               stream.get()));
+  }
+};
+
+}  // namespace ferry
+
+#endif

@@ -1,0 +1,100 @@
+/* Operators on a plane-wave plan: apply a potential, sum a density, and convolve.
+ *
+ * Below, B is the plan's backward transform and F its forward one, both unscaled. The rules of pw.h
+ * apply. Every grid has the plan's padding, and every array but `weights` has the plan's precision
+ * and may be host or device memory. An output may be the input itself, with equal distances. Any
+ * other overlap with an output is an error.
+ *
+ * A call that is refused changes nothing. A call that runs out of memory never updates a field
+ * twice, and its message says so if it had updated some. Fields do not mix, so a NaN in one band
+ * reaches no other band's output. */
+#ifndef FERRY_OPERATORS_H
+#define FERRY_OPERATORS_H
+
+#include "pw.h"
+
+/* What a potential, a density or a kernel holds at each point. */
+enum {
+  /* One real number. */
+  FERRY_FACTOR_REAL = 0,
+  /* One complex number. A complex potential needs a FERRY_PW_COMPLEX plan. */
+  FERRY_FACTOR_COMPLEX = 1,
+  /* Four real grids in a row, for a FERRY_PW_COMPLEX plan. Fields 2b and 2b + 1 are then the up and
+   * down parts of band b. A potential is (v, bx, by, bz), which means v + b.sigma. A density is
+   * psi^H psi, then psi^H sigma psi for x, y and z. */
+  FERRY_FACTOR_SPINOR = 2
+};
+
+/* The arguments of ferry_pw_apply. A distance counts complex values. */
+typedef struct ferry_apply_args {
+  size_t struct_size;      /* sizeof this struct */
+  int64_t count;           /* fields, which may be 0 */
+  const void *input;       /* coefficients */
+  int64_t input_distance;  /* from one field's start to the next */
+  void *output;            /* coefficients */
+  int64_t output_distance; /* the same for the output */
+  const void *potential;   /* on the plan's grid, shared by the fields */
+  const void *diagonal;    /* null, or one real for each G, such as the kinetic energy */
+  /* Null, or the plan of F. It is another list with the same grid, padding and precision, and its
+   * grid is real if this plan's is. It cannot be combined with a diagonal. */
+  ferry_pw_plan *output_plan;
+  double keep;            /* the factor on the old output, which with 0 is not read */
+  int32_t potential_kind; /* a FERRY_FACTOR_ constant */
+  int32_t flags;          /* must be 0 */
+} ferry_apply_args;
+
+/* Applies a local potential to each field, and adds a term that is diagonal in G.
+ *
+ *   output = keep * output + scale * F[potential * B[input]] + diagonal * input
+ *
+ * With `scale` = 1 / (n[0] n[1] n[2]), the middle term is the potential times the wave function. */
+FERRY_API ferry_status ferry_pw_apply(ferry_pw_plan *plan, const ferry_apply_args *args,
+                                      double scale, ferry_stream *stream);
+
+/* The arguments of ferry_pw_add_density. */
+typedef struct ferry_density_args {
+  size_t struct_size;     /* sizeof this struct */
+  int64_t count;          /* fields, which may be 0 */
+  const void *input;      /* coefficients */
+  int64_t input_distance; /* in complex values, from one field's start to the next */
+  /* One for each band, in host memory, read before the call returns. Null means 1. */
+  const double *weights;
+  void *density;        /* a real grid, or four */
+  int32_t density_kind; /* FERRY_FACTOR_REAL or FERRY_FACTOR_SPINOR */
+  int32_t flags;        /* must be 0 */
+} ferry_density_args;
+
+/* Adds the density of the bands to a grid.
+ *
+ *   density += scale * sum over b of weights[b] * |B[input_b]|^2
+ *
+ * The bands are added in order. */
+FERRY_API ferry_status ferry_pw_add_density(ferry_pw_plan *plan, const ferry_density_args *args,
+                                            double scale, ferry_stream *stream);
+
+/* The arguments of ferry_pw_convolve. A distance counts the grid's own elements. */
+typedef struct ferry_convolve_args {
+  size_t struct_size;      /* sizeof this struct */
+  int64_t count;           /* fields, which may be 0 */
+  const void *input;       /* grids */
+  int64_t input_distance;  /* from one field's start to the next */
+  void *output;            /* grids */
+  int64_t output_distance; /* the same for the output */
+  /* One for each G, in the list's order: 4 pi / G^2 for Poisson's equation, iG for a gradient. */
+  const void *kernel;
+  /* Null, or one grid of the plan's type, such as the occupied orbital of exact exchange. */
+  const void *partner;
+  double keep;         /* the factor on the old output, which with 0 is not read */
+  int32_t kernel_kind; /* FERRY_FACTOR_REAL or FERRY_FACTOR_COMPLEX */
+  int32_t flags;       /* must be 0 */
+} ferry_convolve_args;
+
+/* Multiplies each grid by a kernel in reciprocal space. A G that is not in the list is dropped.
+ *
+ *   output = keep * output + scale * partner * B[kernel * F[conj(partner) * input]]
+ *
+ * A null partner means 1. The usual `scale` is 1 / (n[0] n[1] n[2]), which normalises F. */
+FERRY_API ferry_status ferry_pw_convolve(ferry_pw_plan *plan, const ferry_convolve_args *args,
+                                         double scale, ferry_stream *stream);
+
+#endif
