@@ -158,8 +158,10 @@ size_t LineFft<Real>::output_index(size_t slot) const {
   return ((slot * unit_) + (rest * (n_ + 1 - unit_))) % n_;
 }
 
+// Inlined, as a short line feels the cost of a call.
 template <class Real>
-void LineFft<Real>::run_head(const Source<Real> &source, Real *work) const {
+[[gnu::always_inline]] inline void LineFft<Real>::run_head(const Source<Real> &source,
+                                                           Real *work) const {
   const Real *twiddles = twiddles_.data();
   size_t blocks = radices_.front();
   size_t m = n_ / blocks;

@@ -142,8 +142,10 @@ void PlaneStage<Real>::from_values(const Strip &strip, Real *work) const {
          line_work(work));
 }
 
+// Flattened, as is backward, since a small grid feels the cost of each strip's calls.
 template <class Real>
-void PlaneStage<Real>::forward(const Real *plane, Real *blocks, ptrdiff_t ahead, Real *work) const {
+[[gnu::flatten]] void PlaneStage<Real>::forward(const Real *plane, Real *blocks, ptrdiff_t ahead,
+                                                Real *work) const {
   const auto width = static_cast<ptrdiff_t>(shape_.width());
   for (size_t index = 0, count = strips(); index < count; ++index) {
     const Strip next = strip(index);
@@ -164,8 +166,8 @@ void PlaneStage<Real>::forward(const Real *plane, Real *blocks, ptrdiff_t ahead,
 }
 
 template <class Real>
-void PlaneStage<Real>::backward(const Real *blocks, ptrdiff_t ahead, Real *plane,
-                                Real *work) const {
+[[gnu::flatten]] void PlaneStage<Real>::backward(const Real *blocks, ptrdiff_t ahead, Real *plane,
+                                                 Real *work) const {
   const auto width = static_cast<ptrdiff_t>(shape_.width());
   open(blocks, ahead, work);
   for (size_t index = 0, count = strips(); index < count; ++index) {
