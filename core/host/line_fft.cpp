@@ -38,16 +38,17 @@ class LineFft<Real>::Bluestein {
 
   [[nodiscard]] size_t work_size() const { return 2 * padded_.work_size(); }
 
-  void run(const Source<Real> &source, const Sink<Real> &sink, Real *work) const {
+  void run(const Source<Real> &source, const Sink<Real> &sink, Real *work,
+           Upcoming &upcoming) const {
     const RadixPasses<Real> &copy = kernels_.radix[1];
-    copy.first[source.packing][0](source, work, n_, nullptr);
+    copy.first[source.packing][0](source, work, n_, nullptr, upcoming);
     kernels_.multiply(work, chirp_.data(), n_);
     std::fill(work + (n_ * kernels_.element_size()), work + padded_.work_size(), Real{});
     transform(work, forward_);
     kernels_.multiply(work, filter_.data(), padded_.length());
     transform(work, backward_);
     kernels_.multiply(work, chirp_.data(), n_);
-    copy.last[sink.packing](work, sink, n_);
+    copy.last[sink.packing](work, sink, n_, upcoming);
   }
 
  private:
@@ -160,56 +161,60 @@ size_t LineFft<Real>::output_index(size_t slot) const {
 
 // Inlined, as a short line feels the cost of a call.
 template <class Real>
-[[gnu::always_inline]] inline void LineFft<Real>::run_head(const Source<Real> &source,
-                                                           Real *work) const {
+[[gnu::always_inline]] inline void LineFft<Real>::run_head(const Source<Real> &source, Real *work,
+                                                           Upcoming &upcoming) const {
   const Real *twiddles = twiddles_.data();
   size_t blocks = radices_.front();
   size_t m = n_ / blocks;
-  kernels_.radix[blocks].first[source.packing][coprime_ ? 0 : 1](source, work, m, twiddles);
+  kernels_.radix[blocks].first[source.packing][coprime_ ? 0 : 1](source, work, m, twiddles,
+                                                                 upcoming);
   if (!coprime_) twiddles += 2 * (blocks - 1) * m;
   for (size_t pass = 1; pass + 1 < radices_.size(); ++pass) {
     const size_t radix = radices_[pass];
     m /= radix;
-    kernels_.radix[radix].middle(work, blocks, m, twiddles, false);
+    kernels_.radix[radix].middle(work, blocks, m, twiddles, false, upcoming);
     twiddles += 2 * (radix - 1) * m;
     blocks *= radix;
   }
 }
 
 template <class Real>
-void LineFft<Real>::run(const Source<Real> &source, const Sink<Real> &sink, Real *work) const {
+void LineFft<Real>::run(const Source<Real> &source, const Sink<Real> &sink, Real *work,
+                        Upcoming &upcoming) const {
   if (bluestein_) {
-    bluestein_->run(source, sink, work);
+    bluestein_->run(source, sink, work, upcoming);
     return;
   }
-  run_head(source, work);
-  kernels_.radix[radices_.back()].last[sink.packing](work, sink, last_blocks_);
+  run_head(source, work, upcoming);
+  kernels_.radix[radices_.back()].last[sink.packing](work, sink, last_blocks_, upcoming);
 }
 
 template <class Real>
 void LineFft<Real>::run_and_return(const Source<Real> &source, const Reals<const Real> &factors,
-                                   const Sink<Real> &sink, Real *work) const {
-  run_head(source, work);
+                                   const Sink<Real> &sink, Real *work, Upcoming &upcoming) const {
+  run_head(source, work, upcoming);
   const Real *twiddles = return_twiddles_.data();
   size_t m = radices_.back();
   size_t blocks = last_blocks_;
-  kernels_.radix[m].meet[coprime_ && radices_.size() == 2 ? 0 : 1](work, blocks, factors, twiddles);
+  kernels_.radix[m].meet[coprime_ && radices_.size() == 2 ? 0 : 1](work, blocks, factors, twiddles,
+                                                                   upcoming);
   twiddles += 2 * (m - 1) * blocks;
   for (size_t pass = radices_.size() - 2; pass > 0; --pass) {
     const size_t radix = radices_[pass];
     blocks /= radix;
-    kernels_.radix[radix].middle(work, blocks, m, twiddles, true);
+    kernels_.radix[radix].middle(work, blocks, m, twiddles, true, upcoming);
     twiddles += 2 * (radix - 1) * blocks;
     m *= radix;
   }
-  kernels_.radix[radices_.front()].last_back(work, sink, m);
+  kernels_.radix[radices_.front()].last_back(work, sink, m, upcoming);
 }
 
 template <class Real>
 void LineFft<Real>::run_and_square(const Source<Real> &source, const Reals<Real> &sums,
-                                   const Real *weights, Real *work) const {
-  run_head(source, work);
-  kernels_.radix[radices_.back()].square[sums.is_paired ? 1 : 0](work, last_blocks_, sums, weights);
+                                   const Real *weights, Real *work, Upcoming &upcoming) const {
+  run_head(source, work, upcoming);
+  kernels_.radix[radices_.back()].square[sums.is_paired ? 1 : 0](work, last_blocks_, sums, weights,
+                                                                 upcoming);
 }
 
 template class LineFft<float>;

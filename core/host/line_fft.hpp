@@ -5,6 +5,7 @@
 // reversed) and any pruning: several indices may share one zero or unused element.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -31,6 +32,9 @@ class LineFft {
   // In reals.
   [[nodiscard]] size_t work_size() const;
 
+  // How often a pass of `run` handles an element, to pace an Upcoming by.
+  [[nodiscard]] size_t visits() const { return n_ * std::max<size_t>(radices_.size(), 2); }
+
   // The tables for a Source<Real> and a Sink<Real> whose element i is at offset_of(i).
   template <class OffsetOf>
   [[nodiscard]] Offsets source_offsets(const OffsetOf &offset_of) const {
@@ -50,7 +54,12 @@ class LineFft {
   }
 
   // The source is read in full before the sink is written, so they may be the same memory.
-  void run(const Source<Real> &source, const Sink<Real> &sink, Real *work) const;
+  void run(const Source<Real> &source, const Sink<Real> &sink, Real *work,
+           Upcoming &upcoming) const;
+  void run(const Source<Real> &source, const Sink<Real> &sink, Real *work) const {
+    Upcoming nothing;
+    run(source, sink, work, nothing);
+  }
 
   // The rest is for operators, and needs a length and an instruction set that have their passes.
   [[nodiscard]] bool has_operator_passes() const {
@@ -66,18 +75,18 @@ class LineFft {
   // Transforms backward, multiplies, and transforms forward. The factors' table is that of a
   // backward sink. The way back runs the passes in reverse order, so the two meet in registers.
   void run_and_return(const Source<Real> &source, const Reals<const Real> &factors,
-                      const Sink<Real> &sink, Real *work) const;
+                      const Sink<Real> &sink, Real *work, Upcoming &upcoming) const;
 
   // Adds the squares of the result to `sums`. `weights` is as for RadixPasses::square.
   void run_and_square(const Source<Real> &source, const Reals<Real> &sums, const Real *weights,
-                      Real *work) const;
+                      Real *work, Upcoming &upcoming) const;
 
  private:
   class Bluestein;
 
   void add_return_twiddles();
   // All passes but the last.
-  void run_head(const Source<Real> &source, Real *work) const;
+  void run_head(const Source<Real> &source, Real *work, Upcoming &upcoming) const;
 
   [[nodiscard]] size_t input_index(size_t slot) const;
   [[nodiscard]] size_t output_index(size_t slot) const;

@@ -33,6 +33,8 @@ struct Case {
   int32_t factor_kind;
   Variant variant;
   uint64_t seed;
+  // Spheres in place of random cells: the share of the grid for the input, and for an output plan.
+  std::array<double, 2> radii{};
 
   [[nodiscard]] bool real() const { return kind != FERRY_PW_COMPLEX; }
   [[nodiscard]] int64_t band() const { return factor_kind == FERRY_FACTOR_SPINOR ? 2 : 1; }
@@ -41,7 +43,9 @@ struct Case {
   [[nodiscard]] double scale() const { return 0.7 / static_cast<double>(points(n)); }
 
   [[nodiscard]] GList list(int32_t of_kind, uint64_t salt) const {
-    const GList cells = random_cells(n, seed / 3 % 2 == 0 ? 0.3 : 1, seed + salt);
+    const GList cells = radii[salt] != 0
+                            ? sphere(n, radii[salt], 0)
+                            : random_cells(n, seed / 3 % 2 == 0 ? 0.3 : 1, seed + salt);
     return of_kind == FERRY_PW_REAL_HALF ? first_of_each_pair(cells, n) : cells;
   }
   [[nodiscard]] ferry::PwPlan plan(const GList &cells, int32_t of_kind, int32_t toggled = 0) const {
@@ -258,6 +262,22 @@ TEST_CASE("applying a potential", "[operators]") {
                        check_apply(c, static_cast<Extra>(choice / 4), choice % 2 == 0 ? 0 : -1.5,
                                    choice % 4 >= 2);
                      });
+}
+
+// Random cells touch every row. These two lists do not, so their plans lay out a plane differently.
+TEST_CASE("applying a potential onto a wider or a narrower sphere", "[operators]") {
+  Sample sample;
+  uint64_t seed = 0;
+  for (const auto &[kind, factor_kind] :
+       {std::pair{FERRY_PW_REAL, real}, {FERRY_PW_COMPLEX, real}, {FERRY_PW_COMPLEX, spinor}}) {
+    for (const auto &radii : {std::array{0.1, 0.45}, std::array{0.45, 0.1}}) {
+      for (const uint64_t variant : {0, 1}) {
+        const Case c{{35, 48, 10}, kind, factor_kind, Variant::nth(variant), ++seed, radii};
+        sample.add([=] { check_apply(c, with_output_plan, 0, false); });
+      }
+    }
+  }
+  sample.run();
 }
 
 TEST_CASE("adding a density", "[operators]") {

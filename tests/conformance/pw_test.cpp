@@ -116,6 +116,9 @@ TEST_CASE("plane waves on the workloads' lists", "[pw]") {
     for (const int32_t kind : kinds)
       sample.add([=, own = ++seed] { check_pw(n, sphere(n, 0.25, 0), kind, own); });
   }
+  // The host walks a list of over 4 MiB in another order.
+  const Dims box{60, 75, 64};
+  sample.add([=, own = ++seed] { check_pw(box, whole_box(box), FERRY_PW_REAL, own); });
   const Dims large{125, 64, 200};
   sample.add([=, own = ++seed] {
     check_pw(large, positive_half(sphere(large, 0.25, 0)), FERRY_PW_REAL_HALF, own);

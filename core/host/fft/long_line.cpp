@@ -164,14 +164,17 @@ class SplitLine final : public LongLine<Real> {
     const Sinks &sinks = sinks_[direction == Direction::forward ? 0 : 1];
     const size_t first = band * kernels_.lanes;
     const size_t rows = down_.length();
-    const Source<Real> source{turned + (band * band_stride_), from_band_.data(), split, 0,
-                              ahead() != 0 ? Strided{band_stride_}(1) : 0};
+    const Source<Real> source{turned + (band * band_stride_), from_band_.data(), split};
+    Upcoming next_band =
+        Upcoming::spread(source.base, band_stride_, ahead() != 0 ? across_.length() * element_ : 0,
+                         across_.visits());
     if (to.stride == 2 && first + kernels_.lanes <= rows) {
       across_.run(source, {to.at(first), sinks.line.data(), interleaved, ahead()},
-                  buffer + buffer_size_);
+                  buffer + buffer_size_, next_band);
       return;
     }
-    across_.run(source, {buffer, sinks.buffer.data(), interleaved}, buffer + buffer_size_);
+    across_.run(source, {buffer, sinks.buffer.data(), interleaved}, buffer + buffer_size_,
+                next_band);
     kernels_.unpack(buffer, lanes_from(to, first, rows).data(), to.stride * rows, across_.length());
   }
 

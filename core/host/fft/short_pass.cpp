@@ -53,10 +53,11 @@ class ShortPass final : public Pass<Real> {
       }
       read(sources, along.from_stride, stretch, work);
       Real *const butterflies = work + (axis_.n * row_size_);
+      Upcoming nothing;  // NOLINT(misc-const-correctness): the passes move it on
       kernels_.radix[axis_.n].first[interleaved][0]({work, from_rows_.data(), interleaved},
-                                                    butterflies, stretch, nullptr);
+                                                    butterflies, stretch, nullptr, nothing);
       kernels_.radix[1].last[interleaved](butterflies, {work, in_order_.data(), interleaved},
-                                          axis_.n * stretch);
+                                          axis_.n * stretch, nothing);
       write(work, sinks, along.to_stride, stretch);
     }
   }

@@ -52,18 +52,19 @@ void run_rows(const PlaneStage<Real> &stage, int32_t operation, size_t points,
 
 template <class Real>
 void apply_to_values(const BandPlane<Real> &from, const BandPlane<Real> &to,
-                     const FactorPlane<const Real> &potential, const Strip &strip) {
+                     const FactorPlane<const Real> &potential, const Strip &strip,
+                     Upcoming &upcoming) {
   const PlaneShape &shape = from.stage.shape();
   constexpr std::array on_complex{FERRY_TIMES_MIXED, FERRY_TIMES_COMPLEX, FERRY_TIMES_SPINOR};
   const int64_t width = potential.kind == FERRY_FACTOR_COMPLEX ? 2 : 1;
   for_each_field_of(from, potential.kind,
-                    [&](Real *, Real *work) { from.stage.to_values(strip, work); });
+                    [&](Real *, Real *work) { from.stage.to_values(strip, work, upcoming); });
   run_rows<Real>(from.stage, shape.is_real ? FERRY_TIMES_REAL : on_complex[potential.kind],
                  strip.end - strip.start, in_values(from.stage, strip, strip.start, from.work),
                  in_values(to.stage, strip, strip.start, to.work),
                  in_plane(shape, strip.start, potential.data, width, potential.step), 0, 1);
   for_each_field_of(to, potential.kind,
-                    [&](Real *, Real *work) { to.stage.from_values(strip, work); });
+                    [&](Real *, Real *work) { to.stage.from_values(strip, work, upcoming); });
 }
 
 }  // namespace
@@ -75,28 +76,31 @@ void apply_to_plane(const BandPlane<Real> &from, const BandPlane<Real> &to,
   const int32_t kind = potential.kind;
   const bool meets = meets_in_registers(stage, kind);
   const Packing order = meets ? split : interleaved;
+  Upcoming upcoming = meets ? stage.plane_after(potential.data, 1, 2) : Upcoming{};
   const auto fetch = [&](const Strip &strip) {
     for_each_field_of(from, kind, [&](Real *, Real *work) { stage.fetch(strip, order, work); });
   };
-  for_each_field_of(from, kind,
-                    [&](Real *blocks, Real *work) { stage.open(blocks, from.ahead, work); });
-  const Strip last = stage.strip(stage.strips() - 1);
-  if (last.fresh != last.start) fetch(last);
+  for_each_field_of(from, kind, [&](Real *blocks, Real *work) {
+    stage.open(blocks, from.ahead, work, upcoming);
+  });
+  Strip last = stage.strip(stage.strips() - 1);
+  last.is_aside = last.fresh != last.start;
+  if (last.is_aside) fetch(last);
   for (size_t index = 0; index <= last.index; ++index) {
-    const Strip strip = stage.strip(index);
-    if (strip.fresh == strip.start) fetch(strip);
+    const Strip strip = index == last.index ? last : stage.strip(index);
+    if (!strip.is_aside) fetch(strip);
     if (meets) {
       stage.along_y().run_and_return(
           stage.fetched(strip, from.work), stage.reals_at(strip, potential.data),
-          to.stage.returning_to_deposit(strip, to.work), stage.line_work(from.work));
+          to.stage.returning_to_deposit(strip, to.work), stage.line_work(from.work), upcoming);
     } else {
-      apply_to_values(from, to, potential, strip);
+      apply_to_values(from, to, potential, strip, upcoming);
     }
     for_each_field_of(to, kind, [&](Real *, Real *work) { to.stage.deposit(strip, order, work); });
   }
   const ptrdiff_t ahead = to.blocks == from.blocks ? 0 : to.ahead;
-  for_each_field_of(to, kind,
-                    [&](Real *blocks, Real *work) { to.stage.close(blocks, ahead, work); });
+  for_each_field_of(
+      to, kind, [&](Real *blocks, Real *work) { to.stage.close(blocks, ahead, work, upcoming); });
 }
 
 template <class Real>
@@ -108,23 +112,24 @@ void add_squares_of_plane(const BandPlane<Real> &from, const FactorPlane<Real> &
   const int32_t plain = shape.is_real ? FERRY_SQUARE_REAL : FERRY_SQUARE_COMPLEX;
   std::array<Real, 2 * most_lanes> weights{};
   weights.fill(weight);
-  for_each_field_of(from, density.kind,
-                    [&](Real *blocks, Real *work) { stage.open(blocks, from.ahead, work); });
+  Upcoming upcoming = meets && prefetches ? stage.plane_after(density.data, 1, 1) : Upcoming{};
+  for_each_field_of(from, density.kind, [&](Real *blocks, Real *work) {
+    stage.open(blocks, from.ahead, work, upcoming);
+  });
   for (size_t index = 0, count = stage.strips(); index < count; ++index) {
     const Strip strip = stage.strip(index);
     if (meets) {
       // The points that the last strip shares with its neighbour count once.
       std::fill_n(weights.begin(), strip.fresh - strip.start, Real{});
-      Reals<Real> sums = stage.reals_at(strip, density.data);
-      if (!prefetches) sums.run_ahead = 0;
       stage.fetch(strip, split, from.work);
-      stage.along_y().run_and_square(stage.fetched(strip, from.work), sums, weights.data(),
-                                     stage.line_work(from.work));
+      stage.along_y().run_and_square(stage.fetched(strip, from.work),
+                                     stage.reals_at(strip, density.data), weights.data(),
+                                     stage.line_work(from.work), upcoming);
       continue;
     }
     for_each_field_of(from, density.kind, [&](Real *, Real *work) {
       stage.fetch(strip, interleaved, work);
-      stage.to_values(strip, work);
+      stage.to_values(strip, work, upcoming);
     });
     run_rows<Real>(stage, density.kind == FERRY_FACTOR_SPINOR ? FERRY_SQUARE_SPINOR : plain,
                    strip.end - strip.fresh, in_values(stage, strip, strip.fresh, from.work),
@@ -137,16 +142,17 @@ template <class Real>
 void forward_with_partner(const Real *plane, const Real *partner, const BandPlane<Real> &to) {
   const PlaneStage<Real> &stage = to.stage;
   const PlaneShape &shape = stage.shape();
+  Upcoming upcoming = stage.plane_after(plane, shape.width(), 1);
   for (size_t index = 0, count = stage.strips(); index < count; ++index) {
     const Strip strip = stage.strip(index);
     run_rows<Real>(stage, shape.is_real ? FERRY_TIMES_REAL : FERRY_TIMES_CONJUGATE,
                    strip.end - strip.start, in_plane(shape, strip.start, plane, shape.width()),
                    in_values(stage, strip, strip.start, to.work),
                    in_plane(shape, strip.start, partner, shape.width()), 0, 1);
-    stage.from_values(strip, to.work);
+    stage.from_values(strip, to.work, upcoming);
     stage.deposit(strip, interleaved, to.work);
   }
-  stage.close(to.blocks, to.ahead, to.work);
+  stage.close(to.blocks, to.ahead, to.work, upcoming);
 }
 
 template <class Real>
@@ -154,11 +160,12 @@ void backward_with_partner(const BandPlane<Real> &from, const Real *partner, Rea
                            Real *plane) {
   const PlaneStage<Real> &stage = from.stage;
   const PlaneShape &shape = stage.shape();
-  stage.open(from.blocks, from.ahead, from.work);
+  Upcoming upcoming = stage.plane_after(plane, shape.width(), 1);
+  stage.open(from.blocks, from.ahead, from.work, upcoming);
   for (size_t index = 0, count = stage.strips(); index < count; ++index) {
     const Strip strip = stage.strip(index);
     stage.fetch(strip, interleaved, from.work);
-    stage.to_values(strip, from.work);
+    stage.to_values(strip, from.work, upcoming);
     run_rows<Real>(stage, shape.is_real ? FERRY_TIMES_REAL : FERRY_TIMES_COMPLEX,
                    strip.end - strip.fresh, in_values(stage, strip, strip.fresh, from.work),
                    in_plane(shape, strip.fresh, plane, shape.width()),

@@ -22,10 +22,12 @@ PlaneStage<Real>::PlaneStage(const Kernels<Real> &kernels, const PlaneShape &sha
       // A strip ends with two elements that stand for every row that is not needed: backward reads
       // zeros from the first, and forward writes to the second.
       strip_size_(((shape.is_real ? 2 : 1) * mirror_rows_) + (2 * element_)),
-      turned_(2 * strip_size_),
+      visits_((strips() * y_.visits()) + (bands_ * x_.visits())),
+      fft_work_(strip_size_),
+      turned_(fft_work_ + std::max(x_.work_size(), y_.work_size())),
       values_(turned_ + (bands_ * band_stride_)),
-      fft_work_(values_ + (shape.ny * element_)),
-      work_size_(fft_work_ + std::max(x_.work_size(), y_.work_size())) {
+      aside_(values_ + (shape.ny * element_)),
+      work_size_(aside_ + strip_size_) {
   const size_t zeros = strip_size_ - (2 * element_);
   std::vector<size_t> in_strip(shape.ny, zeros);
   size_t row = 0;
@@ -64,7 +66,8 @@ PlaneStage<Real>::PlaneStage(const Kernels<Real> &kernels, const PlaneShape &sha
 // Unneeded rows and spare lanes must be zero, and so must the columns that a narrow row lacks.
 template <class Real>
 void PlaneStage<Real>::prepare(Real *work) const {
-  std::fill_n(work, is_narrow() ? fft_work_ : turned_, Real{});
+  std::fill_n(work, strip_size_, Real{});
+  std::fill(work + (is_narrow() ? turned_ : aside_), work + work_size_, Real{});
 }
 
 template <class Real>
@@ -75,20 +78,21 @@ Strip PlaneStage<Real>::strip(size_t index) const {
 }
 
 template <class Real>
-void PlaneStage<Real>::open(const Real *blocks, ptrdiff_t ahead, Real *work) const {
+void PlaneStage<Real>::open(const Real *blocks, ptrdiff_t ahead, Real *work,
+                            Upcoming &upcoming) const {
   for (size_t band = 0; band < bands_; ++band) {
     Real *const turned = work + turned_ + (band * band_stride_);
     x_.run({blocks, &from_blocks_[band * shape_.nx], packing_, ahead},
-           {turned, to_band_.data(), split}, line_work(work));
+           {turned, to_band_.data(), split}, line_work(work), upcoming);
     if (is_narrow()) std::fill(turned + (shape_.nx * element_), turned + band_stride_, Real{});
   }
 }
 
 template <class Real>
-void PlaneStage<Real>::close(Real *blocks, ptrdiff_t ahead, Real *work) const {
+void PlaneStage<Real>::close(Real *blocks, ptrdiff_t ahead, Real *work, Upcoming &upcoming) const {
   for (size_t band = 0; band < bands_; ++band) {
     x_.run({work + turned_ + (band * band_stride_), from_band_.data(), split},
-           {blocks, &to_blocks_[band * shape_.nx], packing_, ahead}, line_work(work));
+           {blocks, &to_blocks_[band * shape_.nx], packing_, ahead}, line_work(work), upcoming);
   }
 }
 
@@ -128,18 +132,19 @@ Sink<Real> PlaneStage<Real>::returning_to_deposit(const Strip &strip, Real *work
 }
 
 template <class Real>
-void PlaneStage<Real>::to_values(const Strip &strip, Real *work) const {
-  y_.run(fetched(strip, work), {values(work), to_values_.data(), grid_packing()}, line_work(work));
+void PlaneStage<Real>::to_values(const Strip &strip, Real *work, Upcoming &upcoming) const {
+  y_.run(fetched(strip, work), {values(work), to_values_.data(), grid_packing()}, line_work(work),
+         upcoming);
 }
 
 // Two real columns share a transform, so one that the row lacks must be zero.
 template <class Real>
-void PlaneStage<Real>::from_values(const Strip &strip, Real *work) const {
+void PlaneStage<Real>::from_values(const Strip &strip, Real *work, Upcoming &upcoming) const {
   for (size_t y = 0; is_narrow() && y < shape_.ny; ++y) {
     std::fill_n(values(work) + (y * element_) + row_size(), element_ - row_size(), Real{});
   }
   y_.run({values(work), from_values_.data(), grid_packing()}, to_deposit(strip, work),
-         line_work(work));
+         line_work(work), upcoming);
 }
 
 // Flattened, as is backward, since a small grid feels the cost of each strip's calls.
@@ -147,6 +152,7 @@ template <class Real>
 [[gnu::flatten]] void PlaneStage<Real>::forward(const Real *plane, Real *blocks, ptrdiff_t ahead,
                                                 Real *work) const {
   const auto width = static_cast<ptrdiff_t>(shape_.width());
+  Upcoming upcoming = plane_after(plane, width, 1);
   for (size_t index = 0, count = strips(); index < count; ++index) {
     const Strip next = strip(index);
     if (is_narrow()) {
@@ -154,36 +160,34 @@ template <class Real>
         std::copy_n(plane + (y * shape_.allocated[0] * width), row_size(),
                     values(work) + (y * element_));
       }
-      from_values(next, work);
+      from_values(next, work, upcoming);
     } else {
-      y_.run({plane + (next.start * width), from_plane_.data(), grid_packing(), 0,
-              part_of_next_plane(next) * width},
-             to_deposit(next, work), line_work(work));
+      y_.run({plane + (next.start * width), from_plane_.data(), grid_packing()},
+             to_deposit(next, work), line_work(work), upcoming);
     }
     deposit(next, interleaved, work);
   }
-  close(blocks, ahead, work);
+  close(blocks, ahead, work, upcoming);
 }
 
 template <class Real>
 [[gnu::flatten]] void PlaneStage<Real>::backward(const Real *blocks, ptrdiff_t ahead, Real *plane,
                                                  Real *work) const {
   const auto width = static_cast<ptrdiff_t>(shape_.width());
-  open(blocks, ahead, work);
+  Upcoming upcoming = plane_after(plane, width, 1);
+  open(blocks, ahead, work, upcoming);
   for (size_t index = 0, count = strips(); index < count; ++index) {
     const Strip next = strip(index);
     fetch(next, interleaved, work);
     if (is_narrow()) {
-      to_values(next, work);
+      to_values(next, work, upcoming);
       for (size_t y = 0; y < shape_.ny; ++y) {
         std::copy_n(values(work) + (y * element_), row_size(),
                     plane + (y * shape_.allocated[0] * width));
       }
     } else {
-      y_.run(fetched(next, work),
-             {plane + (next.start * width), to_plane_.data(), grid_packing(), 0,
-              part_of_next_plane(next) * width},
-             line_work(work));
+      y_.run(fetched(next, work), {plane + (next.start * width), to_plane_.data(), grid_packing()},
+             line_work(work), upcoming);
     }
   }
 }

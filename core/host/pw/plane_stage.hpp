@@ -40,6 +40,9 @@ struct Strip {
   size_t start;
   size_t fresh;  // the first point that no earlier strip has
   size_t end;
+  // Strips share one buffer, which stays in L1. One that is set aside has its own, so it can be
+  // fetched before its neighbour's deposit overwrites the columns they share.
+  bool is_aside = false;
 };
 
 template <class Real>
@@ -71,11 +74,10 @@ class PlaneStage {
   [[nodiscard]] Strip strip(size_t index) const;
   [[nodiscard]] bool is_narrow() const { return shape_.nx < strip_points_; }
 
-  void open(const Real *blocks, ptrdiff_t ahead, Real *work) const;
-  void close(Real *blocks, ptrdiff_t ahead, Real *work) const;
+  void open(const Real *blocks, ptrdiff_t ahead, Real *work, Upcoming &upcoming) const;
+  void close(Real *blocks, ptrdiff_t ahead, Real *work, Upcoming &upcoming) const;
 
-  // `order` is the packing whose order a complex strip's lanes have. The last strip has a buffer of
-  // its own, so it can be fetched before its neighbour's deposit overwrites the columns they share.
+  // `order` is the packing whose order a complex strip's lanes have.
   void fetch(const Strip &strip, Packing order, Real *work) const;
   void deposit(const Strip &strip, Packing order, Real *work) const;
 
@@ -88,27 +90,25 @@ class PlaneStage {
   // The same transforms, to and from `values`: the strip's points as in the grid, one element for
   // each row. Fetch and deposit in the grid's order for these.
   [[nodiscard]] Real *values(Real *work) const { return work + values_; }
-  void to_values(const Strip &strip, Real *work) const;
-  void from_values(const Strip &strip, Real *work) const;
+  void to_values(const Strip &strip, Real *work, Upcoming &upcoming) const;
+  void from_values(const Strip &strip, Real *work, Upcoming &upcoming) const;
   [[nodiscard]] Packing grid_packing() const { return shape_.is_real ? split : interleaved; }
 
   // A plane of one real for each point, as the other end of a backward transform of the strip.
   template <class Number>
   [[nodiscard]] Reals<Number> reals_at(const Strip &strip, Number *plane) const {
-    return {plane + strip.start, (shape_.is_real ? to_plane_ : to_reals_).data(), shape_.is_real,
-            part_of_next_plane(strip)};
+    return {plane + strip.start, (shape_.is_real ? to_plane_ : to_reals_).data(), shape_.is_real};
+  }
+
+  // The plane after this one, paced for that many transforms of a plane. A point has `width` reals.
+  [[nodiscard]] Upcoming plane_after(const Real *plane, size_t width, size_t transforms) const {
+    const size_t pitch = shape_.allocated[0] * width;
+    return Upcoming::spread(plane, pitch * shape_.allocated[1], pitch * shape_.ny,
+                            transforms * visits_);
   }
 
  private:
-  [[nodiscard]] size_t buffer_of(const Strip &strip) const {
-    return strip.fresh != strip.start ? strip_size_ : 0;
-  }
-
-  // Each strip prefetches its share of the next plane, in the order that memory delivers fastest.
-  // This is in points.
-  [[nodiscard]] ptrdiff_t part_of_next_plane(const Strip &strip) const {
-    return (shape_.allocated[0] * shape_.allocated[1]) + (strip.fresh * shape_.ny) - strip.start;
-  }
+  [[nodiscard]] size_t buffer_of(const Strip &strip) const { return strip.is_aside ? aside_ : 0; }
 
   const Kernels<Real> &kernels_;
   PlaneShape shape_;
@@ -121,11 +121,13 @@ class PlaneStage {
   size_t band_stride_;
   size_t mirror_rows_;  // from Z(k) to Z(-k) in a real strip
   size_t strip_size_;
+  size_t visits_;  // of passes to elements, in one transform of a plane
 
-  // Where each part of the work area starts. The two strip buffers are at 0.
+  // Where each part of the work area starts. The strips' shared buffer is at 0.
+  size_t fft_work_;
   size_t turned_;
   size_t values_;
-  size_t fft_work_;
+  size_t aside_;
   size_t work_size_;
 
   std::vector<size_t> own_mirrors_;  // the strip's rows with k = -k

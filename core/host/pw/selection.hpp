@@ -85,6 +85,13 @@ class Selection {
 
   void find_pairs();
 
+  // Calls visit(g) on a thread's share of the entries that are in no pair.
+  template <class Visit>
+  void visit_singles(const Member &member, const Visit &visit) const {
+    const Share share = member.share(std::ssize(singles_));
+    for (int64_t i = share.begin; i < share.end; ++i) visit(singles_[i]);
+  }
+
   template <class Real, class Put>
   void gather_with(const Member &member, const Real *queues, Real scale, const Put &put) const;
 

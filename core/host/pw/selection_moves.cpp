@@ -4,6 +4,7 @@
 
 #include "host/complex_value.hpp"
 #include "host/pw/selection.hpp"
+#include "host/simd/kernels.hpp"
 
 namespace ferry::host {
 namespace {
@@ -12,7 +13,12 @@ namespace {
 constexpr int64_t lookahead = 32;
 constexpr size_t list_lookahead = 512;
 
-constexpr size_t cache_line = 64;
+// Pairs go through the list in two interleaved runs, which the processor's own prefetcher loses.
+// That costs nothing while the list is in cache, and they halve the trips to the queues.
+template <class Real>
+bool is_in_cache(size_t entries) {
+  return entries * 2 * sizeof(Real) <= size_t{4} << 20;
+}
 
 // Calls visit(i) on the share, after touch(i + lookahead) where that is in it.
 template <class Touch, class Visit>
@@ -57,13 +63,28 @@ void Selection::gather_with(const Member &member, const Real *queues, Real scale
                             const Put &put) const {
   const std::array<Real, 4> factors{scale, scale, scale, -scale};
   const uint32_t *const slots = entry_slots_.data();
-  // A queue is read in order, so the line after an entry's is the next to be needed.
+  const auto put_single = [=](int64_t g) {
+    put(load_value(queues, slots[g] / 2) * load_value(factors.data(), slots[g] % 2), g);
+  };
+  if (pairs_.empty() || !is_in_cache<Real>(entry_slots_.size())) {
+    // A queue is read in order, so the line after an entry's is the next to be needed.
+    walk(
+        member.share(std::ssize(entry_slots_)),
+        [=](int64_t g) { __builtin_prefetch(queues + slots[g] + (cache_line / sizeof(Real))); },
+        put_single);
+    return;
+  }
+  const Pair *const pairs = pairs_.data();
   walk(
-      member.share(std::ssize(entry_slots_)),
-      [=](int64_t g) { __builtin_prefetch(queues + slots[g] + (cache_line / sizeof(Real))); },
-      [=](int64_t g) {
-        put(load_value(queues, slots[g] / 2) * load_value(factors.data(), slots[g] % 2), g);
+      member.share(std::ssize(pairs_)),
+      [=](int64_t i) { __builtin_prefetch(queues + (2 * size_t{pairs[i].slot})); },
+      [=](int64_t i) {
+        const Pair pair = pairs[i];
+        const ComplexValue<Real> value = load_value(queues, pair.slot);
+        put(value * load_value(factors.data(), 0), pair.direct);
+        put(value * load_value(factors.data(), 1), pair.conjugate);
       });
+  visit_singles(member, put_single);
 }
 
 template <class Real>
@@ -103,17 +124,17 @@ void Selection::scatter(const Member &member, const Real *list, Real *queues, Re
         [=](int64_t g) { __builtin_prefetch(queues + (slots[g] / (2 / width)), 1); }, put_single);
     return;
   }
-  // Pairs read the list in two interleaved runs, which the processor's own prefetcher loses.
+  const bool prefetches_list = !is_in_cache<Real>(entry_slots_.size());
   const Pair *const pairs = pairs_.data();
   walk(
       member.share(std::ssize(pairs_)),
       [=](int64_t i) {
-        __builtin_prefetch(list + (width * (pairs[i].direct + list_lookahead)), 0, 2);
+        if (prefetches_list)
+          __builtin_prefetch(list + (width * (pairs[i].direct + list_lookahead)), 0, 2);
         __builtin_prefetch(queues + (width * pairs[i].slot), 1);
       },
       [=](int64_t i) { put(get(pairs[i].direct, 0) + get(pairs[i].conjugate, 1), pairs[i].slot); });
-  const Share singles = member.share(std::ssize(singles_));
-  for (int64_t i = singles.begin; i < singles.end; ++i) put_single(singles_[i]);
+  visit_singles(member, put_single);
 }
 
 template void Selection::collect(size_t, const float *, float *) const;

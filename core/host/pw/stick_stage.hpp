@@ -33,8 +33,12 @@ struct Tiles {
 template <class Real>
 class StickStage {
  public:
-  StickStage(const Kernels<Real> &kernels, const Tiles &tiles, Selection selection)
+  // With `is_in_place`, a tile's blocks lie where its queue does, and each tile prefetches the
+  // next.
+  StickStage(const Kernels<Real> &kernels, const Tiles &tiles, bool is_in_place,
+             Selection selection)
       : tiles_(tiles),
+        is_in_place_(is_in_place),
         element_(kernels.element_size()),
         z_(kernels, tiles.length),
         from_tile_(z_.source_offsets(Strided{element_})),
@@ -74,8 +78,10 @@ class StickStage {
   // One tile of the above, between its blocks and its queue.
   template <class SourceOf>
   void forward_tile(size_t tile, const SourceOf &source_of, Real *queue, Real *work) const {
+    Upcoming upcoming = tile_after(queue);
     for_each_block(tile, work, [&](size_t block, Real *elements) {
-      z_.run(source_of(block), {elements, to_tile_.data(), interleaved}, work + tile_size());
+      z_.run(source_of(block), {elements, to_tile_.data(), interleaved}, work + tile_size(),
+             upcoming);
     });
     selection_.collect(tile, work, queue);
   }
@@ -83,8 +89,10 @@ class StickStage {
   template <class SinkOf>
   void backward_tile(size_t tile, const Real *queue, const SinkOf &sink_of, Real *work) const {
     selection_.spread(tile, queue, work);
+    Upcoming upcoming = tile_after(queue);
     for_each_block(tile, work, [&](size_t block, const Real *elements) {
-      z_.run({elements, from_tile_.data(), interleaved}, sink_of(block), work + tile_size());
+      z_.run({elements, from_tile_.data(), interleaved}, sink_of(block), work + tile_size(),
+             upcoming);
     });
   }
 
@@ -94,6 +102,11 @@ class StickStage {
 
  private:
   [[nodiscard]] size_t tile_size() const { return 2 * tiles_.tiling.cells; }
+
+  [[nodiscard]] Upcoming tile_after(const Real *queue) const {
+    if (!is_in_place_) return {};
+    return Upcoming::spread(queue, tiles_.stride(), tile_size(), tiles_.width * z_.visits());
+  }
 
   template <class Visit>
   void for_each_block(size_t tile, Real *elements, const Visit &visit) const {
@@ -105,6 +118,7 @@ class StickStage {
   }
 
   Tiles tiles_;
+  bool is_in_place_;
   size_t element_;
   LineFft<Real> z_;
   Offsets from_tile_;

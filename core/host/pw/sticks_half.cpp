@@ -42,7 +42,7 @@ class SticksHalf final : public Transform {
         row_size_(2 * sticks),
         whole_blocks_(row_size_ / element_),
         tiles_(kernels.lanes, sizeof(Real), (row_size_ + element_ - 1) / element_, length),
-        stage_(kernels, tiles_, select(tiles_)),
+        stage_(kernels, tiles_, false, select(tiles_)),
         from_sticks_(stage_.fft().source_offsets(Strided{row_size_})),
         to_sticks_(stage_.fft().sink_offsets(Direction::backward, Strided{row_size_})),
         from_tail_(stage_.fft().source_offsets(Strided{element_})),

@@ -25,7 +25,7 @@ PlaneWave<Real>::PlaneWave(const Kernels<Real> &kernels, const toolkit::MillerLi
       tiles_(kernels.lanes, sizeof(Real), columns.blocks(), list.n()[2]),
       plane_step_(tiles_.width * element_),
       planes_(kernels, shape, columns, split, [&](size_t block) { return block_offset(block); }),
-      sticks_(kernels, tiles_,
+      sticks_(kernels, tiles_, true,
               select_from_planes(list, kind, tiles_.tiling,
                                  [&](int64_t g) {
                                    const Columns::Place place = columns.place(g);

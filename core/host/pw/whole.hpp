@@ -39,13 +39,11 @@ class PlaneWave final : public WithOperators {
                                   (block % tiles_.width * element_));
   }
 
-  // A block as one end of a transform along z. Each prefetches its share of the next tile.
+  // A block as one end of a transform along z.
   template <class Number>
   [[nodiscard]] auto block_ends(Number *blocks, const Offsets &offsets) const {
     return [this, blocks, &offsets](size_t block) {
-      const size_t next = tiles_.stride() + (block % tiles_.width * (tiles_.length - 1) * element_);
-      return Elements<Number>{blocks + block_offset(block), offsets.data(), split, 0,
-                              static_cast<ptrdiff_t>(next)};
+      return Elements<Number>{blocks + block_offset(block), offsets.data(), split};
     };
   }
 

@@ -121,13 +121,17 @@ HWY_INLINE void store(const Element<Real> &element, Real *to) {
 }
 
 // The address may lie past the array: it is never read, nor formed as a pointer.
+HWY_INLINE void prefetch_line(uintptr_t address) {
+  // NOLINTNEXTLINE(*-int-to-ptr)
+  __builtin_prefetch(reinterpret_cast<const void *>(address), 0, 2);
+}
+
 template <size_t reals, class Real>
 HWY_INLINE void prefetch(const Real *base, ptrdiff_t ahead) {
   const uintptr_t address = reinterpret_cast<uintptr_t>(base) + (ahead * sizeof(Real));
   FERRY_UNROLL
-  for (size_t line = 0; line < reals * sizeof(Real); line += 64) {
-    // NOLINTNEXTLINE(*-int-to-ptr)
-    __builtin_prefetch(reinterpret_cast<const void *>(address + line), 0, 2);
+  for (size_t line = 0; line < reals * sizeof(Real); line += cache_line) {
+    prefetch_line(address + line);
   }
 }
 

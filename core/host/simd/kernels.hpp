@@ -20,6 +20,7 @@ enum Packing : uint8_t { split, interleaved };
 
 inline constexpr size_t largest_radix = 16;
 inline constexpr size_t most_lanes = 16;
+inline constexpr size_t cache_line = 64;  // bytes
 
 // Which complex value of an interleaved element a lane holds.
 constexpr size_t value_in_lane(size_t lane, size_t lanes) {
@@ -37,10 +38,7 @@ struct Elements {
   Real *base;
   const ptrdiff_t *offsets;
   Packing packing;
-  // Each access also prefetches, unless these are 0: the element this far on, and the next element
-  // of a consecutive run that starts this far from the base.
-  ptrdiff_t ahead = 0;
-  ptrdiff_t run_ahead = 0;
+  ptrdiff_t ahead = 0;  // each access also prefetches the element this far on, unless it is 0
 };
 template <class Real>
 using Source = Elements<const Real>;
@@ -54,7 +52,20 @@ struct Reals {
   Real *base;
   const ptrdiff_t *offsets;
   bool is_paired;
-  ptrdiff_t run_ahead = 0;  // as above, for a run of these
+};
+
+// Consecutive memory that is needed soon, such as the next plane. Every pass prefetches a little of
+// it, so that memory works at an even rate all through the arithmetic.
+struct Upcoming {
+  uintptr_t next = 0;  // an address, which may lie past the array
+  size_t pace = 0;     // bytes for each element of each pass, up to half an element
+
+  // A run of `reals` from base + start, spread over that many visits of a pass to an element.
+  template <class Real>
+  static Upcoming spread(const Real *base, size_t start, size_t reals, size_t visits) {
+    return {.next = reinterpret_cast<uintptr_t>(base) + (start * sizeof(Real)),
+            .pace = ((reals * sizeof(Real)) + visits - 1) / visits};
+  }
 };
 
 // Forward decimation-in-frequency passes of radix R. `work` is aligned and split; a twiddle is a
@@ -62,13 +73,16 @@ struct Reals {
 template <class Real>
 struct RadixPasses {
   // work[q m + j] = twiddle(j, q) DFT(source[j R + p])[q], for j < m. By [packing][has twiddles].
-  using First = void (*)(const Source<Real> &source, Real *work, size_t m, const Real *twiddles);
+  using First = void (*)(const Source<Real> &source, Real *work, size_t m, const Real *twiddles,
+                         Upcoming &upcoming);
   std::array<std::array<First, 2>, 2> first;
   // The same in place, from work[p m + j], on each of `blocks` runs of R m elements. With
   // `by_block`, the twiddles go with the block in place of j.
-  void (*middle)(Real *work, size_t blocks, size_t m, const Real *twiddles, bool by_block);
+  void (*middle)(Real *work, size_t blocks, size_t m, const Real *twiddles, bool by_block,
+                 Upcoming &upcoming);
   // sink[b R + q] = DFT(work[b R + p])[q], for b < blocks. By packing.
-  using Last = void (*)(const Real *work, const Sink<Real> &sink, size_t blocks);
+  using Last = void (*)(const Real *work, const Sink<Real> &sink, size_t blocks,
+                        Upcoming &upcoming);
   std::array<Last, 2> last;
 
   // The passes of operators, which only the wide instruction sets have.
@@ -76,14 +90,14 @@ struct RadixPasses {
   // In place, work[b R + q] = twiddle(b, q) DFT(factors[b R + p] DFT(work[b R + p])), which is a
   // last pass, a multiplication, and the first pass of the way back. By [has twiddles].
   using Meet = void (*)(Real *work, size_t blocks, const Reals<const Real> &factors,
-                        const Real *twiddles);
+                        const Real *twiddles, Upcoming &upcoming);
   std::array<Meet, 2> meet;
   // The last pass of the way back: sink[j R + q] = DFT(work[p m + j])[q], for a split sink.
-  void (*last_back)(const Real *work, const Sink<Real> &sink, size_t m);
+  void (*last_back)(const Real *work, const Sink<Real> &sink, size_t m, Upcoming &upcoming);
   // A last pass that adds the squares of its results to `sums`, times one weight for each of the W
   // or 2W sums. By [is paired].
   using Square = void (*)(const Real *work, size_t blocks, const Reals<Real> &sums,
-                          const Real *weights);
+                          const Real *weights, Upcoming &upcoming);
   std::array<Square, 2> square;
 };
 

@@ -13,15 +13,6 @@ HWY_BEFORE_NAMESPACE();
 namespace ferry::host::HWY_NAMESPACE {
 
 template <size_t R, class Real>
-HWY_INLINE void prefetch_reals(const Reals<Real> &reals, size_t butterfly) {
-  constexpr size_t run = R * lanes<std::remove_const_t<Real>>;
-  if (reals.run_ahead == 0) return;
-  const size_t at = reals.run_ahead + (butterfly * run * (reals.is_paired ? 2 : 1));
-  prefetch<run>(reals.base, at);
-  if (reals.is_paired) prefetch<run>(reals.base, at + run);
-}
-
-template <size_t R, class Real>
 struct TimesFactors {
   Legs<R, Real> &products;
   const Real *for_re;
@@ -34,13 +25,15 @@ struct TimesFactors {
 };
 
 template <size_t R, bool twiddled, class Real>
-void meet_pass(Real *work, size_t blocks, const Reals<const Real> &given, const Real *twiddles) {
+void meet_pass(Real *work, size_t blocks, const Reals<const Real> &given, const Real *twiddles,
+               Upcoming &upcoming) {
   constexpr size_t step = element_size<Real>;
   const Reals<const Real> factors = given;
+  Prefetcher<R, Real> prefetcher(upcoming, blocks);
   const Real *const for_im = factors.base + (factors.is_paired ? lanes<Real> : 0);
   const ptrdiff_t *offsets = factors.offsets;
   for (size_t block = 0; block < blocks; ++block, offsets += R, work += R * step) {
-    prefetch_reals<R>(factors, block);
+    prefetcher.advance();
     Legs<R, Real> products{};
     butterfly<R, false>(FromWork<Real>{work, step},
                         TimesFactors<R, Real>{products, factors.base, for_im, offsets});
@@ -51,10 +44,12 @@ void meet_pass(Real *work, size_t blocks, const Reals<const Real> &given, const 
 }
 
 template <size_t R, class Real>
-void last_pass_back(const Real *work, const Sink<Real> &given, size_t m) {
+void last_pass_back(const Real *work, const Sink<Real> &given, size_t m, Upcoming &upcoming) {
   const Sink<Real> sink = given;
+  Prefetcher<R, Real> prefetcher(upcoming, m);
   const ptrdiff_t *offsets = sink.offsets;
   for (size_t j = 0; j < m; ++j, offsets += R, work += element_size<Real>) {
+    prefetcher.advance();
     butterfly<R, true>(FromWork<Real>{work, m * element_size<Real>},
                        ToTable<split, Real>{sink.base, offsets});
   }
@@ -83,11 +78,13 @@ struct AddSquares {
 };
 
 template <size_t R, bool is_paired, class Real>
-void square_pass(const Real *work, size_t blocks, const Reals<Real> &given, const Real *weights) {
+void square_pass(const Real *work, size_t blocks, const Reals<Real> &given, const Real *weights,
+                 Upcoming &upcoming) {
   const Reals<Real> sums = given;
+  Prefetcher<R, Real> prefetcher(upcoming, blocks);
   const ptrdiff_t *offsets = sums.offsets;
   for (size_t block = 0; block < blocks; ++block, offsets += R, work += R * element_size<Real>) {
-    prefetch_reals<R>(sums, block);
+    prefetcher.advance();
     butterfly<R, true>(FromWork<Real>{work, element_size<Real>},
                        AddSquares<is_paired, Real>{sums.base, offsets, weights});
   }

@@ -50,25 +50,47 @@ struct ToWork {
 };
 
 template <size_t R, class Real>
-HWY_INLINE void prefetch_legs(const Elements<Real> &elements, size_t butterfly) {
-  constexpr size_t size = element_size<std::remove_const_t<Real>>;
-  if (elements.ahead != 0) {
-    FERRY_UNROLL
-    for (size_t p = 0; p < R; ++p) {
-      prefetch<size>(elements.base, elements.offsets[(butterfly * R) + p] + elements.ahead);
-    }
-  }
-  if (elements.run_ahead != 0) {
-    prefetch<R * size>(elements.base, elements.run_ahead + (butterfly * R * size));
+HWY_INLINE void prefetch_legs(const Elements<Real> &elements, const ptrdiff_t *offsets) {
+  if (elements.ahead == 0) return;
+  FERRY_UNROLL
+  for (size_t p = 0; p < R; ++p) {
+    prefetch<element_size<std::remove_const_t<Real>>>(elements.base, offsets[p] + elements.ahead);
   }
 }
 
+// One pass's share of what is upcoming, a butterfly's at a time.
+template <size_t R, class Real>
+class Prefetcher {
+ public:
+  HWY_INLINE Prefetcher(Upcoming &upcoming, size_t butterflies)
+      : next_(upcoming.next), step_(R * upcoming.pace) {
+    upcoming.next += butterflies * step_;
+  }
+
+  HWY_INLINE void advance() {
+    FERRY_UNROLL
+    for (size_t line = 0; line < longest_step; line += cache_line) {
+      if (line >= step_) break;
+      prefetch_line(next_ + line);
+    }
+    next_ += step_;
+  }
+
+ private:
+  static constexpr size_t longest_step = R * element_size<Real> / 2 * sizeof(Real);
+  uintptr_t next_;
+  size_t step_;
+};
+
 template <size_t R, Packing packing, bool twiddled, class Real>
-void first_pass(const Source<Real> &given, Real *work, size_t m, const Real *twiddles) {
+void first_pass(const Source<Real> &given, Real *work, size_t m, const Real *twiddles,
+                Upcoming &upcoming) {
   const Source<Real> source = given;
+  Prefetcher<R, Real> prefetcher(upcoming, m);
   const ptrdiff_t *offsets = source.offsets;
   for (size_t j = 0; j < m; ++j, offsets += R, work += element_size<Real>) {
-    prefetch_legs<R>(source, j);
+    prefetcher.advance();
+    prefetch_legs<R>(source, offsets);
     butterfly<R, true>(FromTable<packing, Real>{source.base, offsets},
                        ToWork<twiddled, Real>{work, m * element_size<Real>, twiddles});
     if constexpr (twiddled) twiddles += 2 * (R - 1);
@@ -76,12 +98,20 @@ void first_pass(const Source<Real> &given, Real *work, size_t m, const Real *twi
 }
 
 template <size_t R, class Real>
-void middle_pass(Real *work, size_t blocks, size_t m, const Real *twiddles, bool by_block) {
+void middle_pass(Real *work, size_t blocks, size_t m, const Real *twiddles, bool by_block,
+                 Upcoming &upcoming) {
   const size_t step = m * element_size<Real>;
   const size_t along_j = by_block ? 0 : 2 * (R - 1);
+  Prefetcher<R, Real> prefetcher(upcoming, blocks * m);
   for (size_t block = 0; block < blocks; ++block, work += R * step) {
-    for (size_t j = 0; j < m; ++j) {
+    // The twiddles of j = 0 are all 1.
+    if (!by_block) {
+      prefetcher.advance();
+      butterfly<R, false>(FromWork<Real>{work, step}, ToWork<false, Real>{work, step, nullptr});
+    }
+    for (size_t j = by_block ? 0 : 1; j < m; ++j) {
       Real *const legs = work + (j * element_size<Real>);
+      prefetcher.advance();
       butterfly<R, false>(FromWork<Real>{legs, step},
                           ToWork<true, Real>{legs, step, twiddles + (along_j * j)});
     }
@@ -90,11 +120,13 @@ void middle_pass(Real *work, size_t blocks, size_t m, const Real *twiddles, bool
 }
 
 template <size_t R, Packing packing, class Real>
-void last_pass(const Real *work, const Sink<Real> &given, size_t blocks) {
+void last_pass(const Real *work, const Sink<Real> &given, size_t blocks, Upcoming &upcoming) {
   const Sink<Real> sink = given;
+  Prefetcher<R, Real> prefetcher(upcoming, blocks);
   const ptrdiff_t *offsets = sink.offsets;
   for (size_t block = 0; block < blocks; ++block, offsets += R, work += R * element_size<Real>) {
-    prefetch_legs<R>(sink, block);
+    prefetcher.advance();
+    prefetch_legs<R>(sink, offsets);
     butterfly<R, true>(FromWork<Real>{work, element_size<Real>},
                        ToTable<packing, Real>{sink.base, offsets});
   }
