@@ -20,7 +20,8 @@ bool is_in_cache(size_t entries) {
   return entries * 2 * sizeof(Real) <= size_t{4} << 20;
 }
 
-// Calls visit(i) on the share, after touch(i + lookahead) where that is in it.
+// Calls visit(i) on the share, after touch(i + lookahead) where that is in it. A touch must be
+// always_inline: GCC deletes a call to a function that only prefetches.
 template <class Touch, class Visit>
 void walk(const Share &share, const Touch &touch, const Visit &visit) {
   int64_t i = share.begin;
@@ -70,14 +71,18 @@ void Selection::gather_with(const Member &member, const Real *queues, Real scale
     // A queue is read in order, so the line after an entry's is the next to be needed.
     walk(
         member.share(std::ssize(entry_slots_)),
-        [=](int64_t g) { __builtin_prefetch(queues + slots[g] + (cache_line / sizeof(Real))); },
+        [=](int64_t g) __attribute__((always_inline)) {
+          __builtin_prefetch(queues + slots[g] + (cache_line / sizeof(Real)));
+        },
         put_single);
     return;
   }
   const Pair *const pairs = pairs_.data();
   walk(
       member.share(std::ssize(pairs_)),
-      [=](int64_t i) { __builtin_prefetch(queues + (2 * size_t{pairs[i].slot})); },
+      [=](int64_t i) __attribute__((always_inline)) {
+        __builtin_prefetch(queues + (2 * size_t{pairs[i].slot}));
+      },
       [=](int64_t i) {
         const Pair pair = pairs[i];
         const ComplexValue<Real> value = load_value(queues, pair.slot);
@@ -121,16 +126,19 @@ void Selection::scatter(const Member &member, const Real *list, Real *queues, Re
   if (pairs_.empty()) {
     walk(
         member.share(std::ssize(entry_slots_)),
-        [=](int64_t g) { __builtin_prefetch(queues + (slots[g] / (2 / width)), 1); }, put_single);
+        [=](int64_t g) __attribute__((always_inline)) {
+          __builtin_prefetch(queues + (slots[g] / (2 / width)), 1);
+        },
+        put_single);
     return;
   }
-  const bool prefetches_list = !is_in_cache<Real>(entry_slots_.size());
+  const bool is_cached = is_in_cache<Real>(entry_slots_.size());
   const Pair *const pairs = pairs_.data();
   walk(
       member.share(std::ssize(pairs_)),
-      [=](int64_t i) {
-        if (prefetches_list)
-          __builtin_prefetch(list + (width * (pairs[i].direct + list_lookahead)), 0, 2);
+      [=](int64_t i) __attribute__((always_inline)) {
+        if (is_cached) return;
+        __builtin_prefetch(list + (width * (pairs[i].direct + list_lookahead)), 0, 2);
         __builtin_prefetch(queues + (width * pairs[i].slot), 1);
       },
       [=](int64_t i) { put(get(pairs[i].direct, 0) + get(pairs[i].conjugate, 1), pairs[i].slot); });
