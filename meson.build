@@ -31,6 +31,7 @@ fmt_dep = declare_dependency(
     'ferry_fmt',
     'core/toolkit/fmt_library.cpp',
     dependencies: fmt_headers,
+    override_options: ['optimization=1'],
     gnu_symbol_visibility: 'hidden',
     pic: true,
   ),
@@ -52,6 +53,9 @@ threads_dep = dependency('threads')
 dl_dep = dependency('dl')
 math_dep = c.find_library('m', required: false)
 
+# For code that only decides and queues work, which is no faster for more.
+modest_build = get_option('optimization') in ['2', '3'] ? ['optimization=1'] : []
+
 pkgconfig = import('pkgconfig')
 is_sanitized = get_option('b_sanitize') != 'none'
 builds_core = get_option('core')
@@ -61,16 +65,16 @@ builds_examples = get_option('examples').require(builds_core).disable_auto_if(no
 subdir('include')
 subdir('core')
 if builds_core
-  subdir('core/cmake')
-  subdir('core/drop_in/cp2k')
-  subdir('core/drop_in/yaxt')
-  subdir('core/info')
+  subdir('include/cmake')
+  subdir('core/layers/cp2k')
+  subdir('core/layers/yaxt')
+  subdir('core/layers/info')
 endif
-subdir('core/mpi')
-subdir('core/drop_in/spfft')
-subdir('core/bindings/fortran')
+subdir('core/layers/mpi')
+subdir('core/layers/spfft')
+subdir('core/layers/fortran')
 subdir('plugins')
-subdir('core/bindings/python')
+subdir('core/layers/python')
 if builds_examples
   subdir('examples')
 endif

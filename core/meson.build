@@ -1,6 +1,23 @@
 core_include = include_directories('.')
 exports = meson.current_source_dir() / 'exports.map'
 
+# Raised by each release that changes a struct's layout or a constant, so that an old binary fails to load.
+soversion = '2'
+library_version = soversion + '.0.0'
+
+toolkit_sources = files('toolkit/layout.cpp', 'toolkit/operand.cpp', 'toolkit/operator_operands.cpp')
+toolkit_dep = declare_dependency(
+  dependencies: fmt_dep,
+  link_with: static_library(
+    'ferry_toolkit',
+    toolkit_sources,
+    include_directories: [public_include, core_include],
+    dependencies: fmt_headers,
+    gnu_symbol_visibility: 'hidden',
+    pic: true,
+  ),
+)
+
 # In each pkg-config file, so that programs need no LD_LIBRARY_PATH.
 run_path = '-Wl,-rpath,${libdir}'
 
@@ -17,7 +34,7 @@ layer_options = {
   'link_args': ['-Wl,--version-script=' + exports, '-Wl,-z,nodelete'],
   'link_depends': exports,
   'gnu_symbol_visibility': 'inlineshidden',
-  'version': '1.0.0',
+  'version': library_version,
   'install': true,
   'install_rpath': layer_rpath,
 }
@@ -91,7 +108,6 @@ core_sources = files(
   'host/simd/choice.cpp',
   'host/team.cpp',
   'memory/api.cpp',
-  'memory/layout.cpp',
   'memory/ledger.cpp',
   'memory/location.cpp',
   'memory/mirror.cpp',
@@ -100,19 +116,15 @@ core_sources = files(
   'memory/pool_api.cpp',
   'memory/services.cpp',
   'memory/staging.cpp',
-  'runtime/backend_choice.cpp',
   'runtime/device.cpp',
   'runtime/error.cpp',
   'runtime/log.cpp',
-  'runtime/plugin_file.cpp',
   'runtime/range.cpp',
-  'runtime/report.cpp',
-  'runtime/request.cpp',
+  'runtime/facts.cpp',
   'runtime/runtime.cpp',
   'runtime/services.cpp',
   'runtime/settings.cpp',
   'runtime/stream.cpp',
-  'runtime/table.cpp',
   'runtime/trace.cpp',
   'transform/api.cpp',
   'transform/backend_operation.cpp',
@@ -129,8 +141,14 @@ core_sources = files(
   'transform/pipeline.cpp',
   'transform/plan.cpp',
   'transform/pointwise.cpp',
+  'transform/report.cpp',
   'transform/routes.cpp',
   'transform/staging.cpp',
+  'vtable/backend_choice.cpp',
+  'vtable/invoke.cpp',
+  'vtable/plugin_file.cpp',
+  'vtable/request.cpp',
+  'vtable/table.cpp',
 )
 
 core_args = ['-DFERRY_VERSION="@0@"'.format(meson.project_version())]
@@ -138,20 +156,22 @@ if get_option('b_sanitize').contains('address')
   core_args += '-DFERRY_ASAN'
 endif
 
-core_exports = meson.current_source_dir() / 'libferry.map'
+json_dep = dependency('nlohmann_json', version: '>=3.9', include_type: 'system')
+core_deps = [toolkit_dep, json_dep, openmp_dep, threads_dep, dl_dep]
 
 # nodelete: plugins and fork handlers point into the library, so dlclose must leave it in place.
 libferry = shared_library(
   'ferry',
   core_sources,
   cpp_args: core_args,
+  cpp_pch: 'toolkit/precompiled.hpp',
   include_directories: [public_include, core_include],
-  dependencies: [fmt_dep, openmp_dep, threads_dep, dl_dep],
+  dependencies: core_deps,
   link_with: host_kernels,
-  link_args: ['-Wl,--version-script=' + core_exports, '-Wl,-z,nodelete', '-Wl,-Bsymbolic-functions'],
-  link_depends: core_exports,
+  link_args: ['-Wl,--version-script=' + exports, '-Wl,-z,nodelete', '-Wl,-Bsymbolic-functions'],
+  link_depends: exports,
   gnu_symbol_visibility: 'inlineshidden',
-  version: '1.0.0',
+  version: library_version,
   install: true,
 )
 

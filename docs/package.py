@@ -28,6 +28,7 @@ class Ferry(MesonPackage):
     depends_on("pkgconfig", type="build")
     depends_on("fmt@9:", type="build")
     depends_on("highway@1:", type="build")
+    depends_on("nlohmann-json@3.9:", type="build")
     depends_on("mpi", when="+mpi")
     depends_on("cuda", when="+cuda")
     depends_on("hip+rocm", when="+hip")

@@ -25,6 +25,8 @@ gpu_dep = declare_dependency(
     ],
     dependencies: gpu_headers_dep,
     pic: true,
+    cpp_pch: '../core/toolkit/precompiled.hpp',
+    override_options: modest_build,
     build_by_default: false,
   ),
   dependencies: gpu_headers_dep,

@@ -7,7 +7,9 @@ endif
 tests_include = include_directories('.')
 
 # Tests need no more than -O1, and build in half the time.
-quick_build = get_option('optimization') in ['2', '3'] ? ['optimization=1'] : []
+quick_build = modest_build
+is_thorough = get_option('thorough')
+skip = find_program('tools/skip')
 
 # The sanitizers are for ferry. They would make Catch2 and the oracles several times slower.
 unchecked = is_sanitized ? ['-fno-sanitize=address,undefined'] : []
@@ -69,9 +71,12 @@ if not builds_core
   subdir_done()
 endif
 
+test('each folder keeps to its layer', find_program('tools/layers'))
 subdir('plugins')
-subdir('wide')
 subdir('loader')
+if is_thorough
+  subdir('wide')
+endif
 subdir('conformance')
 subdir('unit')
 subdir('lifecycle')
@@ -80,7 +85,11 @@ subdir('fuzz')
 subdir('packaging')
 subdir('sim')
 subdir('drop_in')
-subdir('vendors')
+if is_thorough or 'cuda' in plugins or 'hip' in plugins
+  subdir('vendors')
+else
+  test('vendors', skip, args: 'tests/run --full checks the vendors\' plugins')
+endif
 subdir('other_backends')
 subdir('fortran')
 subdir('spfft')

@@ -5,18 +5,15 @@
 #include "host/simd/choice.hpp"
 #include "host/team.hpp"
 #include "host/transform.hpp"
-#include "toolkit/abi.hpp"
 
 namespace ferry::host {
 namespace {
 
 const ferry_services *core_services = nullptr;
 
-// A plugin that was built before a descriptor grew passes a shorter one.
 template <class Desc>
 ferry_status create(void * /*context*/, const Desc *desc, void **plan) {
-  return toolkit::answer(services(),
-                         [&] { *plan = make_transform(toolkit::known_part(desc)).release(); });
+  return toolkit::answer(services(), [&] { *plan = make_transform(*desc).release(); });
 }
 
 constexpr ferry_run_entry forward = toolkit::run_transform<services, Direction::forward>;
@@ -29,16 +26,8 @@ constexpr ferry_pw_group pw_group{sizeof pw_group, nullptr, create, forward, bac
 constexpr ferry_halves_group halves_group{
     sizeof halves_group, nullptr, create, create, forward, backward, destroy};
 
-constexpr ferry_table host_table{.struct_size = sizeof host_table,
-                                 .allocation = &allocation_group,
-                                 .memory = &memory_group,
-                                 .devices = &device_group,
-                                 .streams = &stream_group,
-                                 .ranges = &range_group,
-                                 .fft = &fft_group,
-                                 .map = &map_group,
-                                 .pw = &pw_group,
-                                 .halves = &halves_group};
+constexpr ferry_partial_group partial_group{
+    sizeof partial_group, nullptr, create, forward, backward, destroy};
 
 const WithOperators &plan_of(void *plan) {
   return static_cast<const WithOperators &>(*static_cast<const Transform *>(plan));
@@ -47,7 +36,6 @@ const WithOperators &plan_of(void *plan) {
 constexpr ferry_operator_group operator_group{
     .struct_size = sizeof operator_group,
     .context = nullptr,
-    .takes = [](void *, void *) { return 1; },
     .apply =
         [](void *, void *plan, void *output_plan, const ferry_apply_args *args, double scale,
            void *) {
@@ -70,10 +58,20 @@ constexpr ferry_pointwise_group pointwise_group{
       return toolkit::answer(services(), [&] { run_pointwise(*args, scale); });
     }};
 
-constexpr ferry_capabilities host_capabilities{.struct_size = sizeof host_capabilities,
-                                               .options = FERRY_TAKES_SINGLE | FERRY_TAKES_PADDING,
-                                               .operators = &operator_group,
-                                               .pointwise = &pointwise_group};
+constexpr ferry_table host_table{.struct_size = sizeof host_table,
+                                 .allocation = &allocation_group,
+                                 .memory = &memory_group,
+                                 .devices = &device_group,
+                                 .streams = &stream_group,
+                                 .ranges = &range_group,
+                                 .fft = &fft_group,
+                                 .map = &map_group,
+                                 .pw = &pw_group,
+                                 .halves = &halves_group,
+                                 .operators = &operator_group,
+                                 .pointwise = &pointwise_group,
+                                 .partial = &partial_group,
+                                 .takes = [](const void *, void *) { return toolkit::takes_all; }};
 
 }  // namespace
 
@@ -89,15 +87,6 @@ const ferry_services &services() {
 
 const ferry_table &table() {
   return host_table;
-}
-
-const ferry_capabilities &capabilities() {
-  return host_capabilities;
-}
-
-const PartialGroup &partial_group() {
-  static constexpr PartialGroup group{nullptr, create, forward, backward, destroy};
-  return group;
 }
 
 int most_threads() {

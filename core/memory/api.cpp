@@ -82,7 +82,7 @@ ferry_status ferry_memcpy(void *to, const void *from, size_t bytes, ferry_stream
     if (to == nullptr || from == nullptr) {
       refuse("`{}` is null. Pass a valid pointer.", to == nullptr ? "to" : "from");
     }
-    if (to != from && overlap(to, bytes, from, bytes)) {
+    if (to != from && ferry::toolkit::overlap(to, bytes, from, bytes)) {
       refuse("the {} bytes at {} and at {} overlap. Copy through a third block.", bytes, to, from);
     }
     const Range range("ferry_memcpy");

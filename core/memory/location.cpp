@@ -29,13 +29,6 @@ void check_device(const Location &location, const char *name, int32_t device, co
   }
 }
 
-bool overlap(const void *a, size_t a_bytes, const void *b, size_t b_bytes) {
-  const auto first = reinterpret_cast<uintptr_t>(a);
-  const auto second = reinterpret_cast<uintptr_t>(b);
-  if (a_bytes == 0 || b_bytes == 0) return false;
-  return first <= second ? second - first < a_bytes : first - second < b_bytes;
-}
-
 void copy(void *to, const void *from, size_t bytes, const ferry_stream &stream) {
   invoke(runtime().table.memory, &ferry_memory_group::copy, to, from, bytes, stream.object);
 }

@@ -9,7 +9,7 @@
 #include "runtime/device.hpp"
 #include "runtime/range.hpp"
 #include "runtime/runtime.hpp"
-#include "toolkit/abi.hpp"
+#include "toolkit/struct_size.hpp"
 
 using namespace ferry::core;
 

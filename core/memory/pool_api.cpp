@@ -5,7 +5,7 @@
 #include "memory/location.hpp"
 #include "memory/pool.hpp"
 #include "runtime/error.hpp"
-#include "toolkit/abi.hpp"
+#include "toolkit/struct_size.hpp"
 
 using namespace ferry::core;
 

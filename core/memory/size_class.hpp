@@ -1,14 +1,16 @@
 // Block sizes: multiples of 256 bytes up to 16 KiB, then 32 steps to each doubling. So a large
-// block wastes at most 3%.
+// block wastes at most 3.125%.
 #pragma once
 
 #include <bit>
 #include <cstddef>
 
+#include "toolkit/layout.hpp"
+
 namespace ferry::core {
 
 inline constexpr size_t block_alignment = 256;
-inline constexpr size_t largest_block = size_t{1} << 48;
+inline constexpr size_t largest_block = toolkit::largest_array;
 inline constexpr size_t classes_per_doubling = 32;
 
 constexpr size_t size_class(size_t bytes) {

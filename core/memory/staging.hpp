@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "memory/operand.hpp"
+#include "memory/location.hpp"
 #include "memory/pool.hpp"
 
 namespace ferry::core {

@@ -8,7 +8,7 @@
 
 #include "runtime/error.hpp"
 #include "runtime/runtime.hpp"
-#include "toolkit/abi.hpp"
+#include "toolkit/struct_size.hpp"
 
 namespace ferry::core {
 namespace {

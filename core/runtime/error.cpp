@@ -8,9 +8,8 @@
 namespace ferry::core {
 namespace {
 
-// Plain arrays have no destructor, so calls from a static destructor can still report.
+// A plain array has no destructor, so calls from a static destructor can still report.
 thread_local std::array<char, 4096> last_error;
-thread_local std::array<char, 2048> backend_error;
 
 ferry_status record(ferry_status status, const char *call, const char *message) {
   std::snprintf(last_error.data(), last_error.size(), "%s: %s", call, message);
@@ -18,18 +17,6 @@ ferry_status record(ferry_status status, const char *call, const char *message) 
 }
 
 }  // namespace
-
-ferry_status note_backend_failure(ferry_status status, const char *message) noexcept {
-  std::snprintf(backend_error.data(), backend_error.size(), "%s", message ? message : "");
-  return status;
-}
-
-void throw_backend_failure(ferry_status status) {
-  const std::string message = backend_error.data();
-  backend_error[0] = '\0';
-  if (message.empty()) fail(status, "the backend failed with status {} and gave no reason", status);
-  throw Error(status, message);
-}
 
 ferry_status record_exception(const char *call) noexcept {
   try {

@@ -4,11 +4,11 @@
 #include <mutex>
 
 #include "host/backend.hpp"
-#include "runtime/backend_choice.hpp"
 #include "runtime/device.hpp"
 #include "runtime/error.hpp"
 #include "runtime/log.hpp"
 #include "runtime/services.hpp"
+#include "vtable/backend_choice.hpp"
 
 namespace ferry::core {
 namespace {
@@ -17,14 +17,18 @@ std::atomic<const StartupError *> failure;
 
 std::mutex start_mutex;
 thread_local bool starting = false;
+Discovery *found = nullptr;
 
 const Runtime *start() {
   const Settings settings = read_settings();
   set_log_level(settings.log_level);
   host::configure(services(), settings.threads, settings.simd);
-  const Backend backend = choose_backend(settings);
+  const std::vector<std::filesystem::path> folders = plugin_folders(settings.plugin_path);
+  found = new Discovery{settings, folders, find_plugin_files(services(), folders)};
+  const Backend backend = choose_backend(services(), settings.backend, found->folders, found->files,
+                                         settings.local_rank == 0);
   log(FERRY_LOG_INFO, "backend {}; the host uses {}", backend.name, host::instruction_set());
-  const bool has_devices = backend.stack.table->devices != host::table().devices;
+  const bool has_devices = backend.table->devices != host::table().devices;
   if (has_devices) watch_for_fork_and_exit();
   return new Runtime{.settings = settings,
                      .backend = backend.name,
@@ -32,8 +36,7 @@ const Runtime *start() {
                      .trace = settings.trace_path.empty()
                                   ? nullptr
                                   : Trace::open(settings.trace_path, settings.trace_limit),
-                     .stack = backend.stack,
-                     .table = *backend.stack.table,
+                     .table = *backend.table,
                      .host = host::table(),
                      .has_devices = has_devices};
 }
@@ -53,6 +56,10 @@ void start_once() {
 }  // namespace
 
 std::atomic<const Runtime *> started;
+
+Discovery *discovery() {
+  return found;
+}
 
 const Runtime *start_runtime() noexcept {
   if (failure != nullptr || starting) return nullptr;

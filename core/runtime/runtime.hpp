@@ -6,8 +6,8 @@
 
 #include "ferry/plugin.h"
 #include "runtime/settings.hpp"
-#include "runtime/table.hpp"
 #include "runtime/trace.hpp"
+#include "vtable/plugin_file.hpp"
 
 namespace ferry::core {
 
@@ -15,12 +15,21 @@ struct Runtime {
   Settings settings;
   std::string backend;
   std::vector<std::filesystem::path> plugin_files;
-  Trace *trace;  // or null
-  Stack stack;
-  ferry_table table;  // the stack's
+  Trace *trace;       // or null
+  ferry_table table;  // the one in force
   ferry_table host;
   bool has_devices;  // of its own, with memory apart from the host's
 };
+
+// What the backend was chosen from, even if none could start.
+struct Discovery {
+  Settings settings;
+  std::vector<std::filesystem::path> folders;
+  std::vector<PluginFile> files;
+};
+
+// Null before ferry has tried to start, or if the settings could not be read.
+Discovery *discovery();
 
 // Never destroyed, so that ferry works from other static destructors and makes no vendor call from
 // its own.

@@ -3,10 +3,21 @@
 #include "host/backend.hpp"
 #include "runtime/error.hpp"
 #include "runtime/log.hpp"
-#include "runtime/plugin_file.hpp"
 #include "runtime/range.hpp"
+#include "vtable/plugin_file.hpp"
 
 namespace ferry::core {
+
+namespace {
+
+void note_for_plugin(const char *text) noexcept {
+  guarded("a plugin's note", [&] {
+    write_log(FERRY_LOG_INFO, &require(text, "text"));
+    keep_plugin_note(text);
+  });
+}
+
+}  // namespace
 
 const ferry_services &services() {
   static const ferry_services offered{.struct_size = sizeof offered,

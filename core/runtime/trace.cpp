@@ -11,11 +11,11 @@
 #include <cstring>
 #include <filesystem>
 #include <iterator>
+#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "runtime/error.hpp"
 #include "runtime/log.hpp"
-#include "toolkit/json.hpp"
 
 namespace ferry::core {
 namespace {
@@ -112,8 +112,8 @@ void Trace::append(const char *phase, const char *name) {
                  ",\n{{\"ph\":\"{}\",\"pid\":{},\"tid\":{},\"ts\":{}.{:03}", phase, process_,
                  thread, nanoseconds / 1000, nanoseconds % 1000);
   if (name != nullptr) {
-    buffer_ += ",\"name\":";
-    toolkit::append_json_string(buffer_, name);
+    using Json = nlohmann::json;
+    buffer_ += ",\"name\":" + Json(name).dump(-1, ' ', false, Json::error_handler_t::replace);
   }
   buffer_ += '}';
 }

@@ -15,13 +15,14 @@ struct BoxMap {
   std::vector<int64_t> mirror;
   int64_t flags = 0;
 
-  [[nodiscard]] ferry_map_desc descriptor() const {
+  // `options` are those of the plan that the map is part of.
+  [[nodiscard]] ferry_map_desc descriptor(int32_t options = 0) const {
     return {.struct_size = sizeof(ferry_map_desc),
             .cells = cells,
             .count = std::ssize(index),
             .index = index.data(),
             .mirror = mirror.empty() ? nullptr : mirror.data(),
-            .flags = flags};
+            .flags = flags | options};
   }
 };
 

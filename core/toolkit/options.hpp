@@ -4,17 +4,13 @@
 #include <array>
 #include <cstdint>
 
-#include "ferry/ferry.h"
+#include "ferry/plugin.h"
 
 namespace ferry::toolkit {
 
 template <class Desc>
 bool is_single(const Desc &desc) {
   return (desc.flags & FERRY_SINGLE) != 0;
-}
-
-inline bool is_single(const ferry_map_desc &desc) {
-  return (desc.flags & FERRY_MAP_SINGLE) != 0;
 }
 
 // Calls body(Real{}), where Real is the type of the descriptor's values.
@@ -34,5 +30,15 @@ template <class Desc>
 bool is_padded(const Desc &desc) {
   return allocated_extents(desc) != std::array{desc.n[0], desc.n[1]};
 }
+
+// What a group must take, to be handed this descriptor: FERRY_TAKES_ constants.
+template <class Desc>
+uint64_t demands_of(const Desc &desc) {
+  uint64_t demands = is_single(desc) ? FERRY_TAKES_SINGLE : FERRY_TAKES_DOUBLE;
+  if constexpr (requires { desc.padded_n; }) demands |= is_padded(desc) ? FERRY_TAKES_PADDING : 0;
+  return demands;
+}
+
+inline constexpr uint64_t takes_all = FERRY_TAKES_DOUBLE | FERRY_TAKES_SINGLE | FERRY_TAKES_PADDING;
 
 }  // namespace ferry::toolkit

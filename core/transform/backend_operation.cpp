@@ -6,7 +6,6 @@
 #include "runtime/error.hpp"
 #include "runtime/log.hpp"
 #include "runtime/runtime.hpp"
-#include "toolkit/abi.hpp"
 #include "toolkit/options.hpp"
 #include "transform/descriptors.hpp"
 #include "transform/execute.hpp"
@@ -56,22 +55,33 @@ class BackendPlan {
   void *handle_ = nullptr;
 };
 
+bool is_hosts(const void *group) {
+  const ferry_table &host = runtime().host;
+  return group == host.fft || group == host.map || group == host.pw || group == host.halves ||
+         group == host.partial;
+}
+
 class BackendOperation : public Operation {
  public:
   template <class Group, class Create, class Desc>
-  BackendOperation(const Group &group, Create Group::*create, const Desc &desc, Side side,
-                   const ferry_operator_group *operators)
-      : plan_(group, create, desc), side_(side), operators_(operators) {
-    if (operators != nullptr && operators->takes(operators->context, plan_.handle()) == 0) {
-      operators_ = nullptr;
+  BackendOperation(const ferry_table &table, const Group &group, Create Group::*create,
+                   const Desc &desc)
+      : plan_(group, create, desc),
+        side_(runtime().has_devices && !is_hosts(&group) ? Side::device : Side::host),
+        is_staged_(&table != &runtime().table || (runtime().has_devices && side_ == Side::host)) {
+    if constexpr (std::is_same_v<Group, ferry_pw_group>) {
+      if (takes(table, table.operators, toolkit::demands_of(desc), plan_.handle())) {
+        operators_ = table.operators;
+      }
     }
   }
 
   void run(Direction direction, const Call &call) const override {
-    execute(call, {.side = side_}, [&](const Call &part) { plan_.run(direction, part); });
+    execute(call, {.side = side()}, [&](const Call &part) { plan_.run(direction, part); });
   }
 
   [[nodiscard]] Side side() const override { return side_; }
+  [[nodiscard]] std::string route() const override { return is_staged_ ? staged_route : own_route; }
   [[nodiscard]] OwnOperators own_operators() const override { return {operators_, plan_.handle()}; }
 
  protected:
@@ -79,16 +89,17 @@ class BackendOperation : public Operation {
 
  private:
   Side side_;
-  const ferry_operator_group *operators_;
+  bool is_staged_;  // the host stands in for the chosen backend
+  const ferry_operator_group *operators_ = nullptr;
 };
 
 // A stand-in for a thin slice leaves its gaps out, and so needs a plan with other strides.
 class BackendFft final : public BackendOperation {
  public:
   template <class Create>
-  BackendFft(const ferry_fft_group &group, Create create, const ferry_fft_desc &desc, Side side,
-             const ferry_operator_group *operators)
-      : BackendOperation(group, create, desc, side, operators), group_(group), desc_(desc) {}
+  BackendFft(const ferry_table &table, const ferry_fft_group &group, Create create,
+             const ferry_fft_desc &desc)
+      : BackendOperation(table, group, create, desc), group_(group), desc_(desc) {}
 
   void run(Direction direction, const Call &call) const override {
     execute(call, {.side = side(), .takes_any_strides = true},
@@ -123,27 +134,20 @@ class BackendFft final : public BackendOperation {
   mutable std::array<std::optional<BackendPlan>, 3> repacked_;  // signal, spectrum, both
 };
 
-// The descriptor as a plugin with these options may see it, or none if it would misread it.
-template <class Desc>
-std::optional<Desc> as_understood(Desc desc, uint64_t options) {
-  const char *missing = nullptr;
-  if constexpr (requires { desc.padded_n; }) {
-    if ((options & FERRY_TAKES_PADDING) == 0) {
-      if (toolkit::is_padded(desc)) missing = "padded_n";
-      desc.struct_size = toolkit::first_size<Desc>;
-    }
+template <class Made = BackendOperation, class Group, class Create, class Desc>
+OperationPtr ask_group(const ferry_table &table, const Group *group, Create Group::*create,
+                       Desc desc) {
+  if (group == nullptr) return nullptr;
+  if (const uint64_t demands = toolkit::demands_of(desc); !takes(table, group, demands)) {
+    const uint64_t missing = demands & ~table.takes(group, nullptr);
+    log(FERRY_LOG_INFO, "the backend does not take {} for this kind of plan",
+        missing == FERRY_TAKES_PADDING ? "padded_n"
+                                       : (toolkit::is_single(desc) ? "FERRY_SINGLE" : "doubles"));
+    return nullptr;
   }
-  if (toolkit::is_single(desc) && (options & FERRY_TAKES_SINGLE) == 0) missing = "FERRY_SINGLE";
   desc.flags &= ~FERRY_ON_HOST;
-  if (missing == nullptr) return desc;
-  log(FERRY_LOG_INFO, "the backend does not declare {} for this kind of plan", missing);
-  return std::nullopt;
-}
-
-template <class Made, class... Arguments>
-OperationPtr unless_declined(const Arguments &...arguments) {
   try {
-    return std::make_unique<Made>(arguments...);
+    return std::make_unique<Made>(table, *group, create, desc);
   } catch (const Error &error) {
     if (error.status() != FERRY_UNSUPPORTED) throw;
     log(FERRY_LOG_INFO, "the backend declined a plan: {}", error.what());
@@ -151,48 +155,30 @@ OperationPtr unless_declined(const Arguments &...arguments) {
   }
 }
 
-template <class Made = BackendOperation, class Group, class Create, class Desc>
-OperationPtr ask_group(const Stack &stack, const Group *ferry_table::*slot, uint64_t options,
-                       Create Group::*create, const Desc &given,
-                       const ferry_operator_group *operators = nullptr) {
-  const Group *group = stack.table->*slot;
-  const std::optional<Desc> desc = group != nullptr ? as_understood(given, options) : std::nullopt;
-  if (!desc) return nullptr;
-  const bool on_device = runtime().has_devices && group != runtime().host.*slot;
-  return unless_declined<Made>(*group, create, *desc, on_device ? Side::device : Side::host,
-                               operators);
-}
-
 }  // namespace
 
-OperationPtr ask(const Stack &stack, const ferry_fft_desc &desc) {
-  return ask_group<BackendFft>(stack, &ferry_table::fft, stack.options.fft,
-                               &ferry_fft_group::create, desc);
+OperationPtr ask(const ferry_table &table, const ferry_fft_desc &desc) {
+  return ask_group<BackendFft>(table, table.fft, &ferry_fft_group::create, desc);
 }
 
-OperationPtr ask(const Stack &stack, const ferry_map_desc &desc) {
-  return ask_group(stack, &ferry_table::map, stack.options.map, &ferry_map_group::create, desc);
+OperationPtr ask(const ferry_table &table, const ferry_map_desc &desc) {
+  return ask_group(table, table.map, &ferry_map_group::create, desc);
 }
 
-OperationPtr ask(const Stack &stack, const ferry_pw_desc &desc) {
-  return ask_group(stack, &ferry_table::pw, stack.options.pw, &ferry_pw_group::create, desc,
-                   stack.operators);
+OperationPtr ask(const ferry_table &table, const ferry_pw_desc &desc) {
+  return ask_group(table, table.pw, &ferry_pw_group::create, desc);
 }
 
-OperationPtr ask(const Stack &stack, const ferry_plane_desc &desc) {
-  return ask_group(stack, &ferry_table::halves, stack.options.halves,
-                   &ferry_halves_group::create_planes, desc);
+OperationPtr ask(const ferry_table &table, const ferry_plane_desc &desc) {
+  return ask_group(table, table.halves, &ferry_halves_group::create_planes, desc);
 }
 
-OperationPtr ask(const Stack &stack, const ferry_stick_desc &desc) {
-  return ask_group(stack, &ferry_table::halves, stack.options.halves,
-                   &ferry_halves_group::create_sticks, desc);
+OperationPtr ask(const ferry_table &table, const ferry_stick_desc &desc) {
+  return ask_group(table, table.halves, &ferry_halves_group::create_sticks, desc);
 }
 
-OperationPtr ask(const Stack &stack, const ferry_partial_desc &desc) {
-  if (stack.partial == nullptr) return nullptr;
-  return unless_declined<BackendOperation>(*stack.partial, &host::PartialGroup::create, desc,
-                                           Side::host, nullptr);
+OperationPtr ask(const ferry_table &table, const ferry_partial_desc &desc) {
+  return ask_group(table, table.partial, &ferry_partial_group::create, desc);
 }
 
 }  // namespace ferry::core

@@ -5,13 +5,12 @@
 #include <atomic>
 #include <functional>
 
-#include "memory/operand.hpp"
+#include "memory/location.hpp"
 
 namespace ferry::core {
 
 struct Call {
-  // The input and the output, then the arrays that an operator needs beside them.
-  std::array<Operand, 4> operands;
+  toolkit::Operands operands;
   int64_t count = 1;  // fields
   int64_t first = 0;  // of a part, the place of its first field in the whole
   double scale = 1;

@@ -30,6 +30,10 @@ class Chain final : public Operation {
   }
 
   [[nodiscard]] Side side() const override { return transform_->side(); }
+  [[nodiscard]] std::string route() const override {
+    return transform_->route() == staged_route ? "composed, with its FFT staged through the host"
+                                               : "composed";
+  }
 
  private:
   OperationPtr transform_;
@@ -52,6 +56,7 @@ class InLines final : public Operation {
   }
 
   [[nodiscard]] Side side() const override { return operation_->side(); }
+  [[nodiscard]] std::string route() const override { return operation_->route(); }
 
  private:
   OperationPtr operation_;

@@ -26,7 +26,7 @@ OperationPtr compose_grid(const Desc &desc) {
   const ferry_fft_desc fft = checked(&given);
   const toolkit::BoxMap map = toolkit::box_map(list, desc.kind);
   return chain(make_operation(fft), shape_of(fft).frequency,
-               make_operation(with_options(map.descriptor(), desc.flags)));
+               make_operation(map.descriptor(desc.flags)));
 }
 
 }  // namespace
@@ -43,7 +43,7 @@ OperationPtr compose(const ferry_stick_desc &desc) {
   const toolkit::BoxMap map = toolkit::stick_map(desc);
   const std::array<int64_t, 3> n{desc.n[2], 1, 1};
   return chain(interleaved_ffts(1, n.data(), FERRY_FFT_COMPLEX, desc.flags, desc.stick_count),
-               shape_of(desc).space, make_operation(with_options(map.descriptor(), desc.flags)),
+               shape_of(desc).space, make_operation(map.descriptor(desc.flags)),
                toolkit::stick_scatter_factor(desc.kind));
 }
 

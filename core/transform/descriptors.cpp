@@ -7,10 +7,10 @@
 
 #include "memory/location.hpp"
 #include "runtime/error.hpp"
-#include "toolkit/abi.hpp"
 #include "toolkit/miller.hpp"
 #include "toolkit/options.hpp"
 #include "toolkit/pointwise.hpp"
+#include "toolkit/struct_size.hpp"
 #include "transform/index_checks.hpp"
 
 namespace ferry::core {
@@ -40,8 +40,7 @@ int64_t check_grid(std::span<const int64_t> n, int64_t longest = longest_axis) {
 void check_flags(int64_t flags, int64_t known = FERRY_SINGLE | FERRY_ON_HOST,
                  const char *names = "FERRY_SINGLE and FERRY_ON_HOST") {
   if ((flags & ~known) != 0) {
-    refuse("flags is {}, which this ferry does not know. Combine only {}, or use a newer ferry.",
-           flags, names);
+    refuse("flags is {}, which this ferry does not know. Combine only {}.", flags, names);
   }
 }
 
@@ -148,17 +147,15 @@ ferry_fft_desc checked(const ferry_fft_desc *given) {
 
 ferry_map_desc checked(const ferry_map_desc *given) {
   const ferry_map_desc desc = toolkit::read_descriptor(given);
-  check_flags(desc.flags, FERRY_MAP_AVERAGE | FERRY_MAP_SINGLE | FERRY_ON_HOST,
-              "FERRY_MAP_AVERAGE, FERRY_MAP_SINGLE and FERRY_ON_HOST");
+  check_flags(desc.flags, FERRY_SINGLE | FERRY_ON_HOST | FERRY_MAP_AVERAGE,
+              "FERRY_SINGLE, FERRY_ON_HOST and FERRY_MAP_AVERAGE");
   if (desc.cells < 0 || desc.cells > most_points) {
     refuse("cells is {}. Give a number from 0 to 2^40.", desc.cells);
   }
   const bool averages = (desc.flags & FERRY_MAP_AVERAGE) != 0;
   check_list(desc.index, "index", desc.count, "count", averages ? 2 * desc.cells : desc.cells);
   if (desc.count > 0 && averages && desc.mirror == nullptr) {
-    refuse(
-        "mirror is null, but flags has FERRY_MAP_AVERAGE. Pass the list. For floats, a map's flag "
-        "is FERRY_MAP_SINGLE.");
+    refuse("mirror is null, but flags has FERRY_MAP_AVERAGE. Pass the list, or drop the flag.");
   }
   if (desc.count > 0 && desc.mirror != nullptr) check_host_array(desc.mirror, "mirror");
   check_map_cells(desc);
@@ -210,11 +207,12 @@ CheckedPartial checked(const ferry_partial_desc *given) {
   if (cells != desc.lines * points) {
     refuse("map->cells is {}. Set it to the size of the spectrum, {}.", cells, desc.lines * points);
   }
-  const ferry_map_desc map = checked(desc.map);
+  ferry_map_desc map = checked(desc.map);
   if (toolkit::is_single(map) && !toolkit::is_single(desc)) {
-    refuse("map->flags has FERRY_MAP_SINGLE, but flags is {}. Add FERRY_SINGLE.", desc.flags);
+    refuse("map->flags has FERRY_SINGLE, but flags is {}. Give it to both.", desc.flags);
   }
-  return {.desc = desc, .map = with_options(map, desc.flags)};
+  map.flags |= desc.flags;
+  return {.desc = desc, .map = map};
 }
 
 ferry_pointwise_args checked(const ferry_pointwise_args *given) {
@@ -234,11 +232,6 @@ ferry_pointwise_args checked(const ferry_pointwise_args *given) {
     refuse("factor is {}, but a square has none. Set it to null.", args.factor);
   }
   return args;
-}
-
-ferry_map_desc with_options(ferry_map_desc map, int32_t flags) {
-  map.flags |= (flags & FERRY_ON_HOST) | ((flags & FERRY_SINGLE) != 0 ? FERRY_MAP_SINGLE : 0);
-  return map;
 }
 
 Shape shape_of(const ferry_fft_desc &desc) {

@@ -24,9 +24,6 @@ ferry_stick_desc checked(const ferry_stick_desc *given);
 CheckedPartial checked(const ferry_partial_desc *given);
 ferry_pointwise_args checked(const ferry_pointwise_args *given);
 
-// A map that is part of a plan with these flags.
-ferry_map_desc with_options(ferry_map_desc map, int32_t flags);
-
 Shape shape_of(const ferry_fft_desc &desc);
 Shape shape_of(const ferry_map_desc &desc);
 Shape shape_of(const ferry_pw_desc &desc);

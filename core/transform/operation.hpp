@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 
 #include "toolkit/direction.hpp"
 #include "transform/call.hpp"
@@ -11,21 +12,7 @@ namespace ferry::core {
 
 using toolkit::Direction;
 
-// One field of each array. Forward goes from `space` to `frequency`.
-struct Shape {
-  Layout space;
-  Layout frequency;
-  // From one grid or plane to the next when they are consecutive, with their padding.
-  int64_t space_distance = 0;
-
-  [[nodiscard]] const Layout &input(Direction direction) const {
-    return direction == Direction::forward ? space : frequency;
-  }
-  [[nodiscard]] const Layout &output(Direction direction) const {
-    return direction == Direction::forward ? frequency : space;
-  }
-  [[nodiscard]] bool is_empty() const { return space.is_empty() || frequency.is_empty(); }
-};
+using toolkit::Shape;
 
 // A backend's plan, and its operators if they take that plan.
 struct OwnOperators {
@@ -47,8 +34,14 @@ class Operation {
   // Where arrays should lie for the work to need no copies.
   [[nodiscard]] virtual Side side() const = 0;
 
+  // How the work is done, in a few words for ferry-info.
+  [[nodiscard]] virtual std::string route() const = 0;
+
   [[nodiscard]] virtual OwnOperators own_operators() const { return {}; }
 };
+
+inline constexpr const char *own_route = "own";
+inline constexpr const char *staged_route = "staged through the host";
 
 using OperationPtr = std::unique_ptr<const Operation>;
 

@@ -23,6 +23,7 @@ class SkipsUnitScale final : public Operation {
   }
 
   [[nodiscard]] Side side() const override { return unscaled_->side(); }
+  [[nodiscard]] std::string route() const override { return scaled_->route(); }
 
  private:
   OperationPtr unscaled_;
@@ -47,9 +48,9 @@ toolkit::BoxMap map_of_line(const ferry_partial_desc &desc) {
 
 OperationPtr transform_lines(ferry_partial_desc desc) {
   desc.map = nullptr;
-  if (OperationPtr whole = ask(stack_for(desc.flags), desc)) return whole;
+  if (OperationPtr whole = ask(table_for(desc.flags), desc)) return whole;
   const toolkit::BoxMap map = map_of_line(desc);
-  const ferry_map_desc unfold = with_options(map.descriptor(), desc.flags);
+  const ferry_map_desc unfold = map.descriptor(desc.flags);
   const Shape line = shape_of(unfold);
   const auto fft = [&] {
     return interleaved_ffts(desc.rank, desc.n, desc.kind, desc.flags, desc.lines);
@@ -67,7 +68,7 @@ OperationPtr make_operation(const CheckedPartial &partial) {
   if (!partial.map) return transform_lines(partial.desc);
   ferry_partial_desc desc = partial.desc;
   desc.map = &*partial.map;
-  if (OperationPtr whole = ask(stack_for(desc.flags), desc)) return whole;
+  if (OperationPtr whole = ask(table_for(desc.flags), desc)) return whole;
   return chain(transform_lines(desc), shape_of(*partial.map).space, make_operation(*partial.map));
 }
 

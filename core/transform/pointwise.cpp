@@ -11,17 +11,6 @@
 namespace ferry::core {
 namespace {
 
-const ferry_pointwise_group *group_for(int32_t flags) {
-  const Stack &stack = stack_for(flags);
-  const bool understands =
-      (flags & FERRY_SINGLE) == 0 || (stack.options.pointwise & FERRY_TAKES_SINGLE) != 0;
-  return stack.pointwise != nullptr && understands ? stack.pointwise : host_stack().pointwise;
-}
-
-Side side_of(const ferry_pointwise_group *group) {
-  return runtime().has_devices && group != host_stack().pointwise ? Side::device : Side::host;
-}
-
 ferry_pointwise_args describe(const Call &part, int32_t operation, double keep) {
   const Layout &layout = part.input().layout;
   const auto &axes = layout.axes;
@@ -69,14 +58,19 @@ Call call_of(const ferry_pointwise_args &args) {
 
 }  // namespace
 
-Side pointwise_side(int32_t flags) {
-  return side_of(group_for(flags));
+const ferry_pointwise_group *pointwise_group_for(int32_t flags, uint64_t demands) {
+  const ferry_table &table = table_for(flags);
+  return takes(table, table.pointwise, demands) ? table.pointwise : runtime().host.pointwise;
+}
+
+Side side_of(const ferry_pointwise_group *group) {
+  return runtime().has_devices && group != runtime().host.pointwise ? Side::device : Side::host;
 }
 
 void run_pointwise(Call call, int32_t operation, double keep, Side side) {
   const ferry_pointwise_group *group =
-      group_for(call.input().layout.type.is_single ? FERRY_SINGLE : 0);
-  if (side_of(group) != side) group = host_stack().pointwise;
+      pointwise_group_for(0, toolkit::demands_of(describe(call, operation, keep)));
+  if (side_of(group) != side) group = runtime().host.pointwise;
   call.operands[1].role = keep == 0 ? Role::written : Role::updated;
   const Needs needs{.side = side_of(group), .band = toolkit::form_of(operation).band};
   execute(call, needs, [&](const Call &part) {
@@ -101,6 +95,6 @@ ferry_status ferry_pointwise(const ferry_pointwise_args *args, double scale, fer
     admit(call, terms);
     std::atomic<bool> has_queued_work;
     start(call, terms, has_queued_work,
-          [&] { run_pointwise(call, known.operation, known.keep, pointwise_side(known.flags)); });
+          [&] { run_pointwise(call, known.operation, known.keep, pointwise_side(known)); });
   });
 }

@@ -1,12 +1,20 @@
 // The arithmetic of ferry/pointwise.h, by the backend or else by the host.
 #pragma once
 
+#include "toolkit/options.hpp"
 #include "transform/call.hpp"
 
 namespace ferry::core {
 
-// Where it would run for a plan with these options.
-Side pointwise_side(int32_t flags);
+// The group that does work with these options and these FERRY_TAKES_ demands.
+const ferry_pointwise_group *pointwise_group_for(int32_t flags, uint64_t demands);
+Side side_of(const ferry_pointwise_group *group);
+
+// Where it would run for a plan or a call with this descriptor.
+template <class Desc>
+Side pointwise_side(const Desc &desc) {
+  return side_of(pointwise_group_for(desc.flags, toolkit::demands_of(desc)));
+}
 
 // The call has an input, an output and perhaps a factor, each a list or a grid of one shape. `keep`
 // sets the output's role. It runs on `side` if it can, and otherwise on the host.

@@ -12,14 +12,14 @@ namespace {
 
 template <class Desc>
 OperationPtr ask_host(const Desc &desc, const char *what) {
-  OperationPtr operation = ask(host_stack(), desc);
+  OperationPtr operation = ask(runtime().host, desc);
   if (operation) log(FERRY_LOG_INFO, "staging {} through the host", what);
   return operation;
 }
 
 template <class Desc>
 OperationPtr make_primitive(const Desc &desc, const char *what) {
-  OperationPtr operation = ask(stack_for(desc.flags), desc);
+  OperationPtr operation = ask(table_for(desc.flags), desc);
   if (!operation) operation = ask_host(desc, what);
   if (!operation) fail(FERRY_UNSUPPORTED, "neither the backend nor the host can do {}", what);
   return operation;
@@ -27,11 +27,10 @@ OperationPtr make_primitive(const Desc &desc, const char *what) {
 
 template <class Desc>
 OperationPtr make_plane_wave(const Desc &desc, const char *what) {
-  const Stack &stack = stack_for(desc.flags);
-  OperationPtr operation = ask(stack, desc);
+  const ferry_table &table = table_for(desc.flags);
+  OperationPtr operation = ask(table, desc);
   // With no FFT of the backend's own to compose, the host's fused transform is the faster route.
-  const bool has_fft = stack.table->fft != nullptr &&
-                       (!toolkit::is_single(desc) || (stack.options.fft & FERRY_TAKES_SINGLE) != 0);
+  const bool has_fft = takes(table, table.fft, toolkit::demands_of(desc) & ~FERRY_TAKES_PADDING);
   if (!operation && !has_fft) operation = ask_host(desc, what);
   if (operation) return operation;
   log(FERRY_LOG_INFO, "composing {} from FFT, scatter and gather", what);
@@ -40,8 +39,8 @@ OperationPtr make_plane_wave(const Desc &desc, const char *what) {
 
 }  // namespace
 
-const Stack &stack_for(int64_t flags) {
-  return (flags & FERRY_ON_HOST) != 0 ? host_stack() : runtime().stack;
+const ferry_table &table_for(int64_t flags) {
+  return (flags & FERRY_ON_HOST) != 0 ? runtime().host : runtime().table;
 }
 
 OperationPtr make_operation(const ferry_fft_desc &desc) {

@@ -2,13 +2,13 @@
 // gather, or on the host. Each takes a checked descriptor that is not empty.
 #pragma once
 
-#include "runtime/table.hpp"
 #include "transform/descriptors.hpp"
+#include "vtable/table.hpp"
 
 namespace ferry::core {
 
 // The groups that a plan with these flags is offered to first.
-const Stack &stack_for(int64_t flags);
+const ferry_table &table_for(int64_t flags);
 
 OperationPtr make_operation(const ferry_fft_desc &desc);
 OperationPtr make_operation(const ferry_map_desc &desc);

@@ -3,8 +3,8 @@
  * headers use.
  *
  * Every struct that you pass begins with `struct_size`. Zero the struct, set that member to the
- * struct's sizeof, and then set the members that you need. Your program then runs with later
- * releases too. */
+ * struct's sizeof, and then set the members that you need. Your source then compiles with
+ * later releases too, whose new members default to zero. */
 #ifndef FERRY_FERRY_H
 #define FERRY_FERRY_H
 

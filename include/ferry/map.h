@@ -22,7 +22,7 @@ typedef struct ferry_map_desc {
   int64_t count;         /* complex values in the list */
   const int64_t *index;  /* the cell of each G */
   const int64_t *mirror; /* the cell of each -G, or null */
-  int64_t flags;         /* of options.h: FERRY_MAP_AVERAGE, FERRY_MAP_SINGLE, FERRY_ON_HOST */
+  int64_t flags;         /* the options of options.h */
 } ferry_map_desc;
 
 /* An index map, ready to run. */

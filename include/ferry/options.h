@@ -5,7 +5,7 @@
 /* The options. Combine them with `|`. */
 enum {
   /* Every array of a call holds floats in place of doubles, and needs alignment to 4 bytes only.
-   * Scales and weights stay double. A map takes FERRY_MAP_SINGLE instead. */
+   * Scales and weights stay double. */
   FERRY_SINGLE = 1,
   /* The host backend runs this plan, whichever backend was chosen. Arrays in device memory are
    * still accepted, and are copied. */
@@ -13,9 +13,9 @@ enum {
   /* For a map alone. The list may hold both G and -G: a cell may be one entry's index and another's
    * mirror. Scatter gives each cell half the sum of what lands on it, which is the list's Hermitian
    * part. Without this flag, a cell that two entries name is an error. */
-  FERRY_MAP_AVERAGE = 1,
-  /* For a map alone, in place of FERRY_SINGLE, whose value is that of FERRY_MAP_AVERAGE. */
-  FERRY_MAP_SINGLE = 4
+  FERRY_MAP_AVERAGE = 4,
+  /* Another name for FERRY_SINGLE. */
+  FERRY_MAP_SINGLE = FERRY_SINGLE
 };
 
 #endif

@@ -1,23 +1,53 @@
-/* The interface between ferry and a backend. A plugin is a shared library named `ferry-NAME.so` or
- * `ferry-NAME.VARIANT.so`. It defines ferry_plugin_entry, and does not link libferry.
+/* ferry's vtable, and the plugins that fill it.
  *
  * An entry is a function that the core calls. A group is a struct of entries that belong together.
- * A table holds the groups of one backend. Plugins are stacked on the host backend, and each
- * replaces some groups of the table beneath it. */
+ * The vtable, ferry_table, holds one pointer for each group. The host backend fills all of it, and
+ * each plugin then replaces some groups of the table beneath it.
+ *
+ * A plugin is a shared library named `ferry-NAME.so` or `ferry-NAME.VARIANT.so`. It defines
+ * ferry_plugin_entry, and does not link libferry. No C++ type, exception or ownership of memory
+ * crosses between the two, so the layer that made an object destroys it. */
 #ifndef FERRY_PLUGIN_H
 #define FERRY_PLUGIN_H
 
 #include "ferry.h"
 
-/* The major version of this interface. Within one major, older and newer plugins both load, because
- * of these rules:
- *
- *  - Every struct starts with struct_size, has no implicit padding and grows only at its end. Check
- *    struct_size before reading a field that the first release of this major lacked.
- *  - A group never gains entries. New ones form a new group. A group is absent or complete.
- *  - No C++ type, exception or ownership of memory crosses. The layer that made an object destroys
- *    it. */
-#define FERRY_PLUGIN_ABI_MAJOR 1
+/* The version of this interface. A plugin that was built for another is rejected. */
+#define FERRY_PLUGIN_ABI_MAJOR 2
+
+/* The vtable. In a plugin's table, a null group keeps the one beneath. A group is absent or
+ * complete. In the table beneath, only the groups from `fft` on can be null. Tables and groups last
+ * as long as the process. */
+typedef struct ferry_table {
+  size_t struct_size;                              /* sizeof this struct */
+  const struct ferry_allocation_group *allocation; /* memory for the pool */
+  const struct ferry_memory_group *memory;         /* pointer kinds, copies and fills */
+  const struct ferry_device_group *devices;        /* devices */
+  const struct ferry_stream_group *streams;        /* streams and events */
+  const struct ferry_range_group *ranges;          /* profiler ranges */
+  const struct ferry_fft_group *fft;               /* plain FFTs */
+  const struct ferry_map_group *map;               /* gather and scatter */
+  const struct ferry_pw_group *pw;                 /* the plane-wave transform */
+  const struct ferry_halves_group *halves;         /* its two halves */
+  const struct ferry_operator_group *operators;    /* apply, density and convolve */
+  const struct ferry_pointwise_group *pointwise;   /* arithmetic on each point */
+  const struct ferry_partial_group *partial;       /* partial transforms */
+  /* Says what work one of this table's groups takes, as FERRY_TAKES_ constants. The core hands it
+   * nothing else. For `operators`, the question is about one plan of `pw`, and 0 declines that
+   * plan. Otherwise `plan` is null. A table with no `takes` gets FERRY_TAKES_DOUBLE alone. A group
+   * that wraps one beneath can return beneath->takes(that group, plan). */
+  uint64_t (*takes)(const void *group, void *plan);
+} ferry_table;
+
+/* The answers of a table's `takes`. Combine them with `|`. */
+enum {
+  /* Arrays of doubles. */
+  FERRY_TAKES_DOUBLE = 1,
+  /* Arrays of floats: FERRY_SINGLE, in the flags of a descriptor or a pointwise call. */
+  FERRY_TAKES_SINGLE = 2,
+  /* Grids whose `padded_n` exceeds n. That member is always filled in, and never 0. */
+  FERRY_TAKES_PADDING = 4
+};
 
 /* Every entry is thread-safe, and takes its group's context first. An entry that fails calls the
  * `fail` service, and returns its status. Before an entry that works on a device, the core has made
@@ -53,7 +83,7 @@ typedef struct ferry_memory_group {
 } ferry_memory_group;
 
 /* The backend's devices. They bring a memory space of their own, so this group needs the
- * allocation, memory and stream groups too. It hides the transform groups beneath it. */
+ * allocation, memory and stream groups too. It hides every group beneath it from `fft` on. */
 typedef struct ferry_device_group {
   size_t struct_size; /* sizeof this struct */
   void *context;      /* passed to each entry */
@@ -128,11 +158,12 @@ typedef ferry_status (*ferry_run_entry)(void *context, void *plan, const ferry_w
 /* An entry that destroys a plan. It is called after the plan's work is complete. */
 typedef void (*ferry_destroy_entry)(void *context, void *plan);
 
-/* The four transform groups are fft, map, pw and halves. Their `create` gets a checked descriptor
- * of a shape that is not empty. It may answer FERRY_UNSUPPORTED. The core then composes the work
- * from other groups, or stages it through the host. */
+/* The transform groups are fft, map, pw, halves and partial. Their `create` gets a checked
+ * descriptor of a shape that is not empty, and never FERRY_ON_HOST. It may answer
+ * FERRY_UNSUPPORTED. The core then composes the work from other groups, or stages it through the
+ * host. */
 
-/* The FFTs of fft.h. Replacing this group hides the pw and halves groups beneath. */
+/* The FFTs of fft.h. Replacing this group hides pw, halves and partial beneath it. */
 typedef struct ferry_fft_group {
   size_t struct_size; /* sizeof this struct */
   void *context;      /* passed to each entry */
@@ -143,7 +174,7 @@ typedef struct ferry_fft_group {
   ferry_destroy_entry destroy; /* destroys a plan */
 } ferry_fft_group;
 
-/* The gather and scatter of map.h. */
+/* The gather and scatter of map.h. Replacing this group hides partial beneath it. */
 typedef struct ferry_map_group {
   size_t struct_size; /* sizeof this struct */
   void *context;      /* passed to each entry */
@@ -154,7 +185,8 @@ typedef struct ferry_map_group {
   ferry_destroy_entry destroy; /* destroys a map */
 } ferry_map_group;
 
-/* The plane-wave transform of pw.h. */
+/* The plane-wave transform of pw.h. Replacing or hiding this group hides the operators beneath it,
+ * which would misread its plans. That holds even if their pointer was copied. */
 typedef struct ferry_pw_group {
   size_t struct_size; /* sizeof this struct */
   void *context;      /* passed to each entry */
@@ -178,22 +210,48 @@ typedef struct ferry_halves_group {
   ferry_destroy_entry destroy; /* destroys a plan */
 } ferry_halves_group;
 
-/* The groups of a backend. In a plugin's table, a null group keeps the one beneath. In the table
- * beneath, only the four transform groups can be null. Tables and groups last as long as the
- * process. This struct never grows, since a plugin may copy the one beneath. New groups go in
- * ferry_capabilities. */
-typedef struct ferry_table {
-  size_t struct_size;                       /* sizeof this struct */
-  const ferry_allocation_group *allocation; /* memory for the pool */
-  const ferry_memory_group *memory;         /* pointer kinds, copies and fills */
-  const ferry_device_group *devices;        /* devices */
-  const ferry_stream_group *streams;        /* streams and events */
-  const ferry_range_group *ranges;          /* profiler ranges */
-  const ferry_fft_group *fft;               /* plain FFTs */
-  const ferry_map_group *map;               /* gather and scatter */
-  const ferry_pw_group *pw;                 /* the plane-wave transform */
-  const ferry_halves_group *halves;         /* its two halves */
-} ferry_table;
+/* The operators of operators.h, on plans that the table's pw group made. A layer with no pw group
+ * of its own can only wrap the operators beneath, and gets no plan that those decline.
+ *
+ * The core has checked the arguments and moved the arrays, as for a ferry_work, and `count` is at
+ * least 1. `weights` is never null, and lasts until the entry returns. An entry that answers
+ * FERRY_OUT_OF_MEMORY must not have queued a write to the output, because the core tries it
+ * again. */
+typedef struct ferry_operator_group {
+  size_t struct_size; /* sizeof this struct */
+  void *context;      /* passed to each entry */
+  /* Does ferry_pw_apply. `output_plan` is the plan of F, and may be `plan`. The member of `args`
+   * with that name is null. */
+  ferry_status (*apply)(void *context, void *plan, void *output_plan, const ferry_apply_args *args,
+                        double scale, void *stream);
+  /* Does ferry_pw_add_density. */
+  ferry_status (*add_density)(void *context, void *plan, const ferry_density_args *args,
+                              double scale, void *stream);
+  /* Does ferry_pw_convolve. */
+  ferry_status (*convolve)(void *context, void *plan, const ferry_convolve_args *args, double scale,
+                           void *stream);
+} ferry_operator_group;
+
+/* The arithmetic of pointwise.h, from which the core composes operators. */
+typedef struct ferry_pointwise_group {
+  size_t struct_size; /* sizeof this struct */
+  void *context;      /* passed to each entry */
+  /* Does ferry_pointwise. The arguments are checked and not empty, and the arrays have been
+   * moved. */
+  ferry_status (*run)(void *context, const ferry_pointwise_args *args, double scale, void *stream);
+} ferry_pointwise_group;
+
+/* The partial transforms of partial.h. */
+typedef struct ferry_partial_group {
+  size_t struct_size; /* sizeof this struct */
+  void *context;      /* passed to each entry */
+  /* Makes a plan. The descriptor has n = 1 past its rank. If it declines one with a map, the core
+   * asks again without, and does the map apart. */
+  ferry_status (*create)(void *context, const ferry_partial_desc *desc, void **plan);
+  ferry_run_entry forward;     /* from signals to spectra, or to the map's lists */
+  ferry_run_entry backward;    /* the other way */
+  ferry_destroy_entry destroy; /* destroys a plan */
+} ferry_partial_group;
 
 /* The levels of the `log` service. */
 enum {
@@ -233,57 +291,10 @@ typedef struct ferry_services {
   void (*note)(const char *text);
 } ferry_services;
 
-/* The operators of operators.h, on plans that the same plugin's pw group made. The core has checked
- * the arguments and moved the arrays, as for a ferry_work, and `count` is at least 1. `weights` is
- * never null, and lasts until the entry returns. An entry that answers FERRY_OUT_OF_MEMORY must not
- * have queued a write to the output, because the core tries it again. */
-typedef struct ferry_operator_group {
-  size_t struct_size; /* sizeof this struct */
-  void *context;      /* passed to each entry */
-  /* Says whether the other entries take this plan. If not, the core composes the operators. */
-  int32_t (*takes)(void *context, void *plan);
-  /* Does ferry_pw_apply. `output_plan` is the plan of F, and may be `plan`. The member of `args`
-   * with that name is null. */
-  ferry_status (*apply)(void *context, void *plan, void *output_plan, const ferry_apply_args *args,
-                        double scale, void *stream);
-  /* Does ferry_pw_add_density. */
-  ferry_status (*add_density)(void *context, void *plan, const ferry_density_args *args,
-                              double scale, void *stream);
-  /* Does ferry_pw_convolve. */
-  ferry_status (*convolve)(void *context, void *plan, const ferry_convolve_args *args, double scale,
-                           void *stream);
-} ferry_operator_group;
-
-/* The arithmetic of pointwise.h, from which the core composes operators. */
-typedef struct ferry_pointwise_group {
-  size_t struct_size; /* sizeof this struct */
-  void *context;      /* passed to each entry */
-  /* Does ferry_pointwise. The arguments are checked and not empty, and the arrays have been moved.
-   * `padded_n` is filled in, whatever options the plugin declares. */
-  ferry_status (*run)(void *context, const ferry_pointwise_args *args, double scale, void *stream);
-} ferry_pointwise_group;
-
-/* The options that a plugin can declare. */
-enum {
-  /* FERRY_SINGLE and FERRY_MAP_SINGLE, in the flags of its descriptors and pointwise calls. */
-  FERRY_TAKES_SINGLE = 1,
-  /* `padded_n` in its pw and plane descriptors. It then comes filled in, and never as 0. */
-  FERRY_TAKES_PADDING = 2
-};
-
-/* What a plugin understands beyond the groups of its table. The core hands it nothing else. It
- * composes that other work, or stages it through the host. No plugin ever sees FERRY_ON_HOST. */
-typedef struct ferry_capabilities {
-  size_t struct_size;                     /* sizeof this struct */
-  uint64_t options;                       /* FERRY_TAKES_ constants, for this plugin's own groups */
-  const ferry_operator_group *operators;  /* or null; it needs the plugin's own pw group */
-  const ferry_pointwise_group *pointwise; /* or null; a device group hides the one beneath */
-} ferry_capabilities;
-
 /* What a plugin tells the core about itself. */
 typedef struct ferry_plugin {
   size_t struct_size; /* sizeof this struct */
-  int64_t abi_major;  /* FERRY_PLUGIN_ABI_MAJOR; stands here in every major */
+  int64_t abi_major;  /* FERRY_PLUGIN_ABI_MAJOR; stands here in every version */
   /* The soname of the vendor runtime that this variant links, or null. A variant whose runtime the
    * process has already loaded is preferred. */
   const char *runtime_library;
@@ -295,9 +306,6 @@ typedef struct ferry_plugin {
    * fails, the stack is dropped, and this may be called again for another. */
   ferry_status (*activate)(const ferry_services *services, const ferry_table *beneath,
                            const ferry_table **table);
-  /* Gives the plugin's capabilities. A null entry declares none. It is called after each activate
-   * that succeeds, and its result lasts as long as the process. */
-  const ferry_capabilities *(*capabilities)(void);
 } ferry_plugin;
 
 /* The one symbol that a plugin exports. Its result lasts as long as the plugin is loaded. */

@@ -70,7 +70,7 @@ cufft_major = cpp.get_define('CUFFT_VER_MAJOR', prefix: '#include <cufft.h>', ar
 cuda_libraries = [cudart, cufft, cpp.find_library('rt', required: false)]
 cuda_plugin = shared_module(
   'ferry-cuda' + (get_option('nvidia_variant') == '' ? '' : '.' + get_option('nvidia_variant')),
-  ['driver.cpp', 'fft.cpp', 'ranges.cpp', 'runtime.cpp', 'start.cpp', cuda_kernels],
+  ['driver.cpp', 'fft.cpp', 'ranges.cpp', 'runtime.cpp', cuda_kernels],
   cpp_args: cuda_args + ['-DFERRY_OLDEST_SM=@0@'.format(oldest_sm), '-DFERRY_CUFFT_MAJOR="@0@"'.format(cufft_major)],
   dependencies: [gpu_dep, cuda_libraries],
   build_rpath: ':'.join(toolkit_libraries),

@@ -1,25 +1,30 @@
 // The vendor layer over the CUDA runtime, which is linked statically.
-#include <cuda_runtime_api.h>
-#include <fmt/format.h>
-
+#include "cuda/names.hpp"
+// After the names that it uses.
 #include <cstdio>
-#include <tuple>
 
-#include "cuda/check.hpp"
+#include "gpu/runtime.hpp"
 
 namespace ferry::gpu::vendor {
 namespace {
 
-cudaEvent_t native_event(Event event) {
-  return static_cast<cudaEvent_t>(event);
+// A kernel must be allowed more than this before it asks.
+constexpr size_t usual_shared_bytes = size_t{48} << 10;
+
+int attribute(cudaDeviceAttr which) {
+  int device = 0;
+  int value = 0;
+  FERRY_CALL(GetDevice, &device);
+  FERRY_CALL(DeviceGetAttribute, &value, which, device);
+  return value;
 }
 
 // The oldest target also has PTX, so every later card has code.
 void check_has_code(int32_t device) {
   int major = 0;
   int minor = 0;
-  FERRY_CUDA(cudaDeviceGetAttribute, &major, cudaDevAttrComputeCapabilityMajor, device);
-  FERRY_CUDA(cudaDeviceGetAttribute, &minor, cudaDevAttrComputeCapabilityMinor, device);
+  FERRY_CALL(DeviceGetAttribute, &major, cudaDevAttrComputeCapabilityMajor, device);
+  FERRY_CALL(DeviceGetAttribute, &minor, cudaDevAttrComputeCapabilityMinor, device);
   if ((10 * major) + minor >= FERRY_OLDEST_SM) return;
   throw Failure(FERRY_UNSUPPORTED,
                 fmt::format("device {} on {} is sm_{}{}, and the plugin has code from sm_{} on "
@@ -34,7 +39,7 @@ const char *const runtime_library = "libcufft.so." FERRY_CUFFT_MAJOR;
 
 int32_t probe() {
   int driver = 0;
-  FERRY_CUDA(cudaDriverGetVersion, &driver);
+  FERRY_CALL(DriverGetVersion, &driver);
   if (driver == 0) {
     throw Failure(FERRY_UNAVAILABLE,
                   fmt::format("no NVIDIA driver on {} (libcuda.so.1 not found)", node_name()));
@@ -57,111 +62,40 @@ int32_t probe() {
   return 100;
 }
 
-int32_t device_count() {
-  int count = 0;
-  FERRY_CUDA(cudaGetDeviceCount, &count);
-  return count;
-}
-
-void select_device(int32_t device) {
-  FERRY_CUDA(cudaSetDevice, device);
-}
-
 void describe_device(ferry_device_info &info) {
   cudaDeviceProp properties{};
-  size_t free = 0;
-  size_t total = 0;
-  FERRY_CUDA(cudaGetDeviceProperties, &properties, current_device());
-  FERRY_CUDA(cudaMemGetInfo, &free, &total);
+  FERRY_CALL(GetDeviceProperties, &properties, current_device());
   std::snprintf(info.name, sizeof info.name, "%s", properties.name);
-  info.free_bytes = free;
-  info.total_bytes = total;
-}
-
-void synchronize_device() {
-  check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
+  describe_memory(info);
 }
 
 void *allocate(size_t bytes, ferry_memtype type) {
+  if (type != FERRY_MEMORY_PINNED) return allocate_on_device(bytes, type);
   void *block = nullptr;
-  if (type == FERRY_MEMORY_PINNED) {
-    FERRY_CUDA(cudaHostAlloc, &block, bytes, cudaHostAllocPortable);
-  } else if (type == FERRY_MEMORY_UNIFIED) {
-    FERRY_CUDA(cudaMallocManaged, &block, bytes, cudaMemAttachGlobal);
-  } else {
-    FERRY_CUDA(cudaMalloc, &block, bytes);
-  }
+  FERRY_CALL(HostAlloc, &block, bytes, cudaHostAllocPortable);
   return block;
 }
 
 void release(void *block, ferry_memtype type) {
-  type == FERRY_MEMORY_PINNED ? FERRY_CUDA(cudaFreeHost, block) : FERRY_CUDA(cudaFree, block);
+  type == FERRY_MEMORY_PINNED ? FERRY_CALL(FreeHost, block) : FERRY_CALL(Free, block);
 }
 
-void copy(void *to, const void *from, size_t bytes, Stream stream) {
-  FERRY_CUDA(cudaMemcpyAsync, to, from, bytes, cudaMemcpyDefault, native(stream));
+std::string architecture() {
+  return fmt::format("sm_{}{}", attribute(cudaDevAttrComputeCapabilityMajor),
+                     attribute(cudaDevAttrComputeCapabilityMinor));
 }
 
-void fill(void *to, int32_t value, size_t bytes, Stream stream) {
-  FERRY_CUDA(cudaMemsetAsync, to, value, bytes, native(stream));
+size_t most_shared_bytes() {
+  return attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
 }
 
-Stream create_stream() {
-  cudaStream_t stream = nullptr;
-  FERRY_CUDA(cudaStreamCreateWithFlags, &stream, cudaStreamNonBlocking);
-  return stream;
-}
-
-void destroy_stream(Stream stream) {
-  FERRY_CUDA(cudaStreamDestroy, native(stream));
-}
-void synchronize_stream(Stream stream) {
-  FERRY_CUDA(cudaStreamSynchronize, native(stream));
-}
-
-void wait_for_event(Stream stream, Event event) {
-  FERRY_CUDA(cudaStreamWaitEvent, native(stream), native_event(event), 0);
-}
-
-// Any other error comes again from the call that uses the stream.
-bool is_capturing(Stream stream) {
-  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-  const cudaError_t error = cudaStreamIsCapturing(static_cast<cudaStream_t>(stream), &status);
-  return error == cudaSuccess ? status != cudaStreamCaptureStatusNone
-                              : error == cudaErrorStreamCaptureImplicit;
-}
-
-int relax_capture_mode() {
-  cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
-  std::ignore = cudaThreadExchangeStreamCaptureMode(&mode);
-  return mode;
-}
-
-void restore_capture_mode(int mode) {
-  auto callers = static_cast<cudaStreamCaptureMode>(mode);
-  std::ignore = cudaThreadExchangeStreamCaptureMode(&callers);
-}
-
-Event create_event() {
-  cudaEvent_t event = nullptr;
-  FERRY_CUDA(cudaEventCreateWithFlags, &event, cudaEventDisableTiming);
-  return event;
-}
-
-void destroy_event(Event event) {
-  FERRY_CUDA(cudaEventDestroy, native_event(event));
-}
-void record_event(Event event, Stream stream) {
-  FERRY_CUDA(cudaEventRecord, native_event(event), native(stream));
-}
-void synchronize_event(Event event) {
-  FERRY_CUDA(cudaEventSynchronize, native_event(event));
-}
-
-bool is_complete(Event event) {
-  const cudaError_t error = cudaEventQuery(native_event(event));
-  if (error != cudaErrorNotReady) check(error, "cudaEventQuery");
-  return error == cudaSuccess;
+// Every thread allows the same amount, so none can lower what another is about to use.
+void start_kernel(const void *function, const Blocks &blocks, void **arguments, Stream stream) {
+  if (blocks.shared_bytes > usual_shared_bytes) {
+    FERRY_CALL(FuncSetAttribute, function, cudaFuncAttributeMaxDynamicSharedMemorySize,
+               static_cast<int>(most_shared_bytes()));
+  }
+  launch_kernel(function, blocks, arguments, stream);
 }
 
 }  // namespace ferry::gpu::vendor

@@ -5,6 +5,7 @@
 #include "gpu/plan_cache.hpp"
 #include "gpu/route.hpp"
 #include "gpu/transforms.hpp"
+#include "toolkit/options.hpp"
 
 namespace ferry::gpu {
 namespace {
@@ -17,6 +18,10 @@ ferry_status probe(const ferry_services *services, int32_t *priority) {
     *priority = vendor::probe();
     services->note(describe_route().c_str());
   });
+}
+
+uint64_t takes(const void *group, void *plan) {
+  return group != &own::operator_group || own::has_operators(plan) ? toolkit::takes_all : 0;
 }
 
 ferry_table make_table() {
@@ -33,7 +38,11 @@ ferry_table make_table() {
           .fft = no_fft == nullptr ? &fft_group : nullptr,
           .map = &map_group,
           .pw = &pw_group,
-          .halves = no_fft == nullptr ? &halves_group : nullptr};
+          .halves = no_fft == nullptr ? &halves_group : nullptr,
+          .operators = &own::operator_group,
+          .pointwise = &pointwise_group,
+          .partial = nullptr,
+          .takes = takes};
 }
 
 ferry_status activate(const ferry_services *services, const ferry_table *beneath,
@@ -50,14 +59,6 @@ ferry_status activate(const ferry_services *services, const ferry_table *beneath
   });
 }
 
-const ferry_capabilities *capabilities() {
-  static const ferry_capabilities all{.struct_size = sizeof all,
-                                      .options = FERRY_TAKES_SINGLE | FERRY_TAKES_PADDING,
-                                      .operators = &own::operator_group,
-                                      .pointwise = &pointwise_group};
-  return &all;
-}
-
 }  // namespace
 
 const ferry_services &services() {
@@ -72,7 +73,6 @@ const ferry_plugin *ferry_plugin_entry() {
                                    .abi_major = FERRY_PLUGIN_ABI_MAJOR,
                                    .runtime_library = vendor::runtime_library,
                                    .probe = probe,
-                                   .activate = activate,
-                                   .capabilities = capabilities};
+                                   .activate = activate};
   return &plugin;
 }

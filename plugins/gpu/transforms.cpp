@@ -9,7 +9,6 @@
 #include "gpu/own/operators.hpp"
 #include "gpu/route.hpp"
 #include "gpu/stick_stage.hpp"
-#include "toolkit/abi.hpp"
 #include "toolkit/box_map.hpp"
 #include "toolkit/options.hpp"
 #include "toolkit/transform.hpp"
@@ -203,12 +202,10 @@ toolkit::Transform *make(const ferry_pw_desc &desc) {
       toolkit::box_map(toolkit::MillerList::sticks_of(half), desc.kind));
 }
 
-// An older core's descriptor is shorter.
 template <class Desc>
-ferry_status create(void *, const Desc *given, void **plan) {
+ferry_status create(void *, const Desc *desc, void **plan) {
   return toolkit::answer(services(), [&] {
-    const Desc desc = toolkit::known_part(given);
-    *plan = toolkit::with_precision(desc, [&]<class Real>(Real) { return make<Real>(desc); });
+    *plan = toolkit::with_precision(*desc, [&]<class Real>(Real) { return make<Real>(*desc); });
   });
 }
 

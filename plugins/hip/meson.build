@@ -47,7 +47,7 @@ endforeach
 
 hip_plugin = shared_module(
   'ferry-hip' + (get_option('amd_variant') == '' ? '' : '.' + get_option('amd_variant')),
-  ['header_check.cpp', 'runtime.cpp', 'start.cpp', hip_binding, hip_kernels],
+  ['header_check.cpp', 'runtime.cpp', hip_binding, hip_kernels],
   cpp_args: hip_args + ['-DFERRY_HIP_MAJOR="@0@"'.format(hip_major), '-DFERRY_AMD_TARGETS="@0@"'.format(','.join(processors))],
   dependencies: [gpu_dep, amdhip],
   build_rpath: ':'.join(rocm_libraries),

@@ -1,29 +1,28 @@
 // The vendor layer over the HIP runtime of ROCm 5, 6 and 7.
-#include <fmt/format.h>
-#include <hip/hip_runtime_api.h>
-
+#include "hip/names.hpp"
+// After the names that it uses.
 #include <cstdio>
-#include <tuple>
 
-#include "hip/check.hpp"
+#include "gpu/runtime.hpp"
 
 namespace ferry::gpu::vendor {
 namespace {
 
-hipEvent_t native_event(Event event) {
-  return static_cast<hipEvent_t>(event);
-}
-
 hipDeviceProp_t properties_of(int32_t device) {
   hipDeviceProp_t properties{};
-  FERRY_HIP(hipGetDeviceProperties, &properties, device);
+  FERRY_CALL(GetDeviceProperties, &properties, device);
   return properties;
+}
+
+// The runtime's name goes on with features, as in gfx90a:xnack-.
+std::string architecture_of(int32_t device) {
+  const std::string name = properties_of(device).gcnArchName;
+  return name.substr(0, name.find(':'));
 }
 
 // The runtime aborts the process at the first launch on a card that has no code.
 void check_has_code(int32_t device) {
-  const std::string features = properties_of(device).gcnArchName;
-  const std::string target = features.substr(0, features.find(':'));
+  const std::string target = architecture_of(device);
   if (std::string_view("," FERRY_AMD_TARGETS ",").find(',' + target + ',') !=
       std::string_view::npos)
     return;
@@ -60,15 +59,9 @@ int32_t probe() {
   return 90;
 }
 
-int32_t device_count() {
-  int count = 0;
-  FERRY_HIP(hipGetDeviceCount, &count);
-  return count;
-}
-
 int32_t current_device() {
   int device = 0;
-  FERRY_HIP(hipGetDevice, &device);
+  FERRY_CALL(GetDevice, &device);
   return device;
 }
 
@@ -81,46 +74,29 @@ int32_t device_in_use() {
     int active = 0;
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-    FERRY_HIP(hipDevicePrimaryCtxGetState, device, &flags, &active);
+    FERRY_CALL(DevicePrimaryCtxGetState, device, &flags, &active);
 #pragma GCC diagnostic pop
     if (active != 0) return device;
   }
   return -1;
 }
 
-void select_device(int32_t device) {
-  FERRY_HIP(hipSetDevice, device);
-}
-
 void describe_device(ferry_device_info &info) {
-  size_t free = 0;
-  size_t total = 0;
-  FERRY_HIP(hipMemGetInfo, &free, &total);
   const hipDeviceProp_t properties = properties_of(current_device());
   std::snprintf(info.name, sizeof info.name, "%.150s (%.100s)", properties.name,
                 properties.gcnArchName);
-  info.free_bytes = free;
-  info.total_bytes = total;
-}
-
-void synchronize_device() {
-  check(hipDeviceSynchronize(), "hipDeviceSynchronize");
+  describe_memory(info);
 }
 
 void *allocate(size_t bytes, ferry_memtype type) {
+  if (type != FERRY_MEMORY_PINNED) return allocate_on_device(bytes, type);
   void *block = nullptr;
-  if (type == FERRY_MEMORY_PINNED) {
-    FERRY_HIP(hipHostMalloc, &block, bytes, hipHostMallocPortable);
-  } else if (type == FERRY_MEMORY_UNIFIED) {
-    FERRY_HIP(hipMallocManaged, &block, bytes, hipMemAttachGlobal);
-  } else {
-    FERRY_HIP(hipMalloc, &block, bytes);
-  }
+  FERRY_CALL(HostMalloc, &block, bytes, hipHostMallocPortable);
   return block;
 }
 
 void release(void *block, ferry_memtype type) {
-  type == FERRY_MEMORY_PINNED ? FERRY_HIP(hipHostFree, block) : FERRY_HIP(hipFree, block);
+  type == FERRY_MEMORY_PINNED ? FERRY_CALL(HostFree, block) : FERRY_CALL(Free, block);
 }
 
 // An unregistered pointer is an error on ROCm 5, and has a type of its own from ROCm 6.
@@ -143,71 +119,19 @@ ferry_memtype locate(const void *pointer, int32_t &device) {
   return type == hipMemoryTypeHost ? FERRY_MEMORY_PINNED : FERRY_MEMORY_HOST;
 }
 
-void copy(void *to, const void *from, size_t bytes, Stream stream) {
-  FERRY_HIP(hipMemcpyAsync, to, from, bytes, hipMemcpyDefault, native(stream));
+std::string architecture() {
+  return architecture_of(current_device());
 }
 
-void fill(void *to, int32_t value, size_t bytes, Stream stream) {
-  FERRY_HIP(hipMemsetAsync, to, value, bytes, native(stream));
+size_t most_shared_bytes() {
+  int bytes = 0;
+  FERRY_CALL(DeviceGetAttribute, &bytes, hipDeviceAttributeMaxSharedMemoryPerBlock,
+             current_device());
+  return bytes;
 }
 
-Stream create_stream() {
-  hipStream_t stream = nullptr;
-  FERRY_HIP(hipStreamCreateWithFlags, &stream, hipStreamNonBlocking);
-  return stream;
-}
-
-void destroy_stream(Stream stream) {
-  FERRY_HIP(hipStreamDestroy, native(stream));
-}
-void synchronize_stream(Stream stream) {
-  FERRY_HIP(hipStreamSynchronize, native(stream));
-}
-
-void wait_for_event(Stream stream, Event event) {
-  FERRY_HIP(hipStreamWaitEvent, native(stream), native_event(event), 0);
-}
-
-// Any other error comes again from the call that uses the stream.
-bool is_capturing(Stream stream) {
-  hipStreamCaptureStatus status = hipStreamCaptureStatusNone;
-  const hipError_t error = hipStreamIsCapturing(static_cast<hipStream_t>(stream), &status);
-  if (error != hipSuccess) forget_error();
-  return error == hipSuccess ? status != hipStreamCaptureStatusNone
-                             : error == hipErrorStreamCaptureImplicit;
-}
-
-int relax_capture_mode() {
-  hipStreamCaptureMode mode = hipStreamCaptureModeRelaxed;
-  std::ignore = hipThreadExchangeStreamCaptureMode(&mode);
-  return mode;
-}
-
-void restore_capture_mode(int mode) {
-  auto callers = static_cast<hipStreamCaptureMode>(mode);
-  std::ignore = hipThreadExchangeStreamCaptureMode(&callers);
-}
-
-Event create_event() {
-  hipEvent_t event = nullptr;
-  FERRY_HIP(hipEventCreateWithFlags, &event, hipEventDisableTiming);
-  return event;
-}
-
-void destroy_event(Event event) {
-  FERRY_HIP(hipEventDestroy, native_event(event));
-}
-void record_event(Event event, Stream stream) {
-  FERRY_HIP(hipEventRecord, native_event(event), native(stream));
-}
-void synchronize_event(Event event) {
-  FERRY_HIP(hipEventSynchronize, native_event(event));
-}
-
-bool is_complete(Event event) {
-  const hipError_t error = hipEventQuery(native_event(event));
-  error == hipErrorNotReady ? forget_error() : check(error, "hipEventQuery");
-  return error == hipSuccess;
+void start_kernel(const void *function, const Blocks &blocks, void **arguments, Stream stream) {
+  launch_kernel(function, blocks, arguments, stream);
 }
 
 }  // namespace ferry::gpu::vendor

@@ -134,7 +134,6 @@ const ferry_plugin *ferry_plugin_entry() {
                                    .abi_major = FERRY_PLUGIN_ABI_MAJOR,
                                    .runtime_library = nullptr,
                                    .probe = ferry::openacc::probe,
-                                   .activate = ferry::openacc::activate,
-                                   .capabilities = nullptr};
+                                   .activate = ferry::openacc::activate};
   return &plugin;
 }

@@ -4,6 +4,7 @@
 #include "opencl/plan_cache.hpp"
 #include "opencl/streams.hpp"
 #include "opencl/transforms.hpp"
+#include "toolkit/options.hpp"
 
 namespace ferry::opencl {
 namespace {
@@ -19,12 +20,11 @@ constexpr ferry_table own_table{.struct_size = sizeof(ferry_table),
                                 .fft = &fft_group,
                                 .map = &map_group,
                                 .pw = nullptr,
-                                .halves = nullptr};
-
-constexpr ferry_capabilities capabilities{.struct_size = sizeof(ferry_capabilities),
-                                          .options = FERRY_TAKES_SINGLE,
-                                          .operators = nullptr,
-                                          .pointwise = &pointwise_group};
+                                .halves = nullptr,
+                                .operators = nullptr,
+                                .pointwise = &pointwise_group,
+                                .partial = nullptr,
+                                .takes = [](const void *, void *) { return toolkit::takes_all; }};
 
 ferry_status probe(const ferry_services *services, int32_t *priority) {
   core_services = services;
@@ -55,7 +55,6 @@ const ferry_plugin *ferry_plugin_entry() {
                                    .abi_major = FERRY_PLUGIN_ABI_MAJOR,
                                    .runtime_library = "libOpenCL.so.1",
                                    .probe = ferry::opencl::probe,
-                                   .activate = ferry::opencl::activate,
-                                   .capabilities = [] { return &ferry::opencl::capabilities; }};
+                                   .activate = ferry::opencl::activate};
   return &plugin;
 }

@@ -76,12 +76,7 @@ TEST_CASE("bad options are refused by field and value", "[errors][options]") {
                   {"padded_n is 9223372036854775807 x"});
   require_refused(status_of([] { ferry::PlanePlan({4, 5}, {}, FERRY_PW_REAL, 0, {4, 4}); }),
                   {"padded_n[1] is 4"});
-  require_refused(try_map(4, {1}, {}, FERRY_SINGLE), {"FERRY_MAP_SINGLE"});
-  // A program from before padded_n has other bytes there.
-  require_success(try_changed_pw([](auto &d) {
-    d.struct_size = offsetof(ferry_pw_desc, padded_n);
-    d.padded_n[0] = -1;
-  }));
+  require_refused(try_map(4, {1}, {}, FERRY_MAP_AVERAGE), {"mirror is null"});
 }
 
 TEST_CASE("bad sizes, kinds and flags of a plane-wave plan", "[errors]") {
@@ -106,15 +101,10 @@ TEST_CASE("bad sizes, kinds and flags of a plane-wave plan", "[errors]") {
   require_refused(ferry_pw_plan_create(&desc, nullptr), {"result is null"});
 }
 
-TEST_CASE("a longer descriptor is taken only if its tail is zero", "[errors]") {
-  struct {
-    ferry_pw_desc desc;
-    int64_t newer_field;
-  } longer{.desc = pw_desc({2, 2, 2}, {}), .newer_field = 0};
-  longer.desc.struct_size = sizeof longer;
-  require_success(try_pw(longer.desc));
-  longer.newer_field = 1;
-  require_refused(try_pw(longer.desc), {"struct_size is 80", "newer ferry"});
+TEST_CASE("a descriptor of another size is refused", "[errors]") {
+  require_refused(try_changed_pw([](auto &d) { d.struct_size += 8; }),
+                  {"struct_size is 80", "72 here"});
+  require_refused(try_changed_pw([](auto &d) { d.struct_size -= 16; }), {"struct_size is 56"});
 }
 
 TEST_CASE("bad G vectors", "[errors]") {

@@ -77,9 +77,8 @@ TEST_CASE("an averaging map scatters the Hermitian part", "[map]") {
 }
 
 TEST_CASE("maps in single precision and on the host", "[map][options]") {
-  for (const int64_t flags :
-       {+FERRY_MAP_SINGLE, +FERRY_ON_HOST, FERRY_MAP_SINGLE | FERRY_ON_HOST}) {
-    const bool single = (flags & FERRY_MAP_SINGLE) != 0;
+  for (const int64_t flags : {+FERRY_SINGLE, +FERRY_ON_HOST, FERRY_SINGLE | FERRY_ON_HOST}) {
+    const bool single = (flags & FERRY_SINGLE) != 0;
     const ferry::Map map(5, Cells{0, 1, 4, -1}, Cells{0, 4, 1, 3}, flags | FERRY_MAP_AVERAGE);
     for (uint64_t seed = 0; seed < 16; ++seed) {
       CHECK(run(map, false, {{1, 2}, {2, 8}, {4, 2}, {6, 10}}, 5, seed, single) ==

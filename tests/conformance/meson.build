@@ -19,15 +19,19 @@ conformance = executable(
     'stream_test.cpp',
     'threads_test.cpp',
   ],
+  cpp_pch: '../support/precompiled.hpp',
   dependencies: conformance_deps,
   override_options: quick_build,
 )
 
 if_usable = find_program('if-usable')
 
-# Under a sanitizer the wide kernels and sim take every shape, and the other routes a sample. Those two
-# are the suite `address`, which is all that AddressSanitizer runs short of a release.
-sampled = is_sanitized ? {'FERRY_TEST_SAMPLE': '40'} : {}
+test('a broken plugin is no skip', find_program('no-false-skip'))
+test('the host takes the widest instruction set', find_program('dispatch'), args: [client, get_option('simd')], kwargs: test_settings)
+
+# Under a sanitizer, and short of a thorough run, the wide kernels and sim take every shape, and the other
+# routes a sample. Those two are the suite `address`, which is all that AddressSanitizer runs short of a release.
+sampled = is_sanitized or not is_thorough ? {'FERRY_TEST_SAMPLE': '40'} : {}
 
 foreach simd : get_option('simd') + ['scalar']
   test(
@@ -40,22 +44,25 @@ foreach simd : get_option('simd') + ['scalar']
   )
 endforeach
 
-test(
-  'conformance on host, eight emulated lanes',
-  find_program('env'),
-  args: ['LD_LIBRARY_PATH=' + wide_folder, if_usable.full_path(), client, 'avx512', conformance],
-  env: {'FERRY_BACKEND': 'host'} + sampled + test_environment,
-  depends: wide_library,
-  timeout: 900,
-)
+if is_thorough
+  test(
+    'conformance on host, eight emulated lanes',
+    find_program('env'),
+    args: ['LD_LIBRARY_PATH=' + wide_folder, if_usable.full_path(), client, 'avx512', conformance],
+    env: {'FERRY_BACKEND': 'host'} + sampled + test_environment,
+    depends: wide_library,
+    timeout: 900,
+  )
+endif
 
 # The core's own routes: composition, and staging through the host.
-foreach backend : ['composed', 'declines']
+foreach backend : ['composed', 'declines'] + ('sim' in plugins ? ['sim+nopointwise'] : [])
   test(
     'conformance on ' + backend,
     conformance,
+    args: backend.startswith('sim') ? '[operators],[pointwise]' : [],
     env: {'FERRY_BACKEND': backend, 'FERRY_PLUGIN_PATH': test_plugin_folder} + sampled + test_environment,
-    depends: test_plugins,
+    depends: [test_plugins, plugin_links],
     timeout: 900,
   )
 endforeach
@@ -78,7 +85,7 @@ if 'sim' in plugins
     'without its FFT': [{'FERRY_SIM_FFT': 'off'}, []],
     'with unified mirrors and no pooling': [{'FERRY_UNIFIED': 'on', 'FERRY_POOL_LIMIT': '0'}, ['[mirror],[stream],[memory]']],
   }
-  foreach name, variation : variations
+  foreach name, variation : is_thorough ? variations : {}
     test(
       'conformance on sim, ' + name,
       conformance,

@@ -153,7 +153,7 @@ TEST_CASE("under LD_PRELOAD a program with its own calls gains the pool and a tr
   const TemporaryFolder folder;
   const std::string trace = folder.path() / "trace.json";
   const Outcome outcome = require_clean(
-      run({"/usr/bin/env", "LD_PRELOAD=" + built("core/drop_in/cp2k/libferry_cp2k.so").string(),
+      run({"/usr/bin/env", "LD_PRELOAD=" + built("core/layers/cp2k/libferry_cp2k.so").string(),
            program},
           {{"FERRY_BACKEND", "host"}, {"FERRY_TRACE", trace}}));
   require_words(outcome.output, {"6: ferry pool"});

@@ -31,7 +31,7 @@ foreach backend : 'sim' in plugins ? ['host', 'sim'] : ['host']
   endif
 endforeach
 if has_mpi and has_fortran and 'Fortran' not in mpi_tutorials
-  test('the tutorial in Fortran, over MPI', find_program('sh'), args: ['-c', 'echo "Skipped: no mpifort for this MPI"; exit 77'])
+  test('the tutorial in Fortran, over MPI', skip, args: 'no mpifort for this MPI')
 endif
 foreach language, program : 'sim' in plugins ? mpi_tutorials : {}
   test(

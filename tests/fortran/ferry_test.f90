@@ -9,7 +9,6 @@ program ferry_test
   use memory_test
   use pw_test
   use refusals_test
-  use released_test
   use runtime_test
   use shapes_test
   use single_test, only: test_single => test_operators
@@ -28,7 +27,6 @@ program ferry_test
     call test_shapes()
     call test_double()
     call test_single()
-    call test_released()
     call conclude()
   case ('init')
     call ferry_init(errmsg=errmsg)

@@ -1,8 +1,9 @@
 if not has_fortran
+  test('fortran', skip, args: 'the Fortran modules are not built')
   subdir_done()
 endif
 
-# Each program is built twice: with run-time checks, on a copy of the modules that has them too, and
+# For a thorough run, each program is built twice: with run-time checks, on a copy of the modules that has them too, and
 # optimised, on the libraries as they are installed.
 fortran_checks = meson.get_compiler('fortran').get_supported_arguments('-fcheck=all')
 flavours = {
@@ -12,7 +13,7 @@ flavours = {
 programs = {
   'ferry-fortran': [
     'fft_test.f90', 'map_test.f90', 'memory_test.f90', 'operators_test.f90', 'pw_test.f90',
-    'refusals_test.f90', 'released_test.f90', 'runtime_test.f90', 'shapes_test.f90',
+    'refusals_test.f90', 'runtime_test.f90', 'shapes_test.f90',
     'ferry_test.f90',
   ],
   'ferry-offload-api': ['offload_test.f90'],
@@ -20,7 +21,7 @@ programs = {
 
 fortran_tests = {}
 foreach name, sources : programs
-  foreach flavour, settings : flavours
+  foreach flavour, settings : is_thorough ? flavours : {'installed': {'override_options': fortran_options + 'optimization=0'}}
     program = executable(
       name + '-' + flavour,
       ['checks.f90', sources, flavour == 'checked' ? fortran_sources[name] : []],

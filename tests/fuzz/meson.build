@@ -4,8 +4,8 @@ endif
 
 # Each has its own instrumented copy of the code under test.
 fuzzed = {
-  'settings': ['../../core/runtime/request.cpp', '../../core/runtime/settings.cpp'],
-  'descriptors': ['../../core/memory/layout.cpp', '../../core/transform/descriptors.cpp', '../../core/transform/index_checks.cpp'],
+  'settings': ['../../core/vtable/request.cpp', '../../core/runtime/settings.cpp'],
+  'descriptors': ['../../core/toolkit/layout.cpp', '../../core/transform/descriptors.cpp', '../../core/transform/index_checks.cpp'],
   'cube': ['../../examples/poisson/cube.cpp', '../../examples/poisson/number_reader.cpp'],
 }
 sanitize = ['-fsanitize=fuzzer,address,undefined', '-fno-sanitize-recover=all']

@@ -5,7 +5,7 @@
 
 #include "holds.hpp"
 #include "runtime/error.hpp"
-#include "runtime/request.hpp"
+#include "vtable/request.hpp"
 
 using namespace ferry::core;
 

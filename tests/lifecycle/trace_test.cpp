@@ -70,7 +70,7 @@ TEST_CASE("unmatched pops", "[.]") {
 TEST_CASE("a job that starts other programs", "[.]") {
   const Environment same_trace{{"FERRY_TRACE", std::getenv("FERRY_TRACE")}};
   for (int i = 0; i < 2000; ++i) const ferry::Range range("step");
-  require_clean(run({built("core/info/ferry-info")}, same_trace));
+  require_clean(run({built("core/layers/info/ferry-info")}, same_trace));
   require_words(require_clean(run_hidden("unmatched pops", same_trace)).output,
                 {"another process may be writing", ".pid"});
   const ferry::Range range("last");
@@ -81,7 +81,7 @@ TEST_CASE("no second process damages a trace", "[trace]") {
   const std::string file = folder.path() / "trace.json";
   const Environment settings{{"FERRY_TRACE", file}};
   require_clean(run_hidden("a job that starts other programs", settings));
-  require_clean(run({built("core/info/ferry-info")}, settings));
+  require_clean(run({built("core/layers/info/ferry-info")}, settings));
   CHECK(query_json(file, count_of("B")) == "2001");
   std::vector<std::string> others;
   for (const auto &entry : std::filesystem::directory_iterator(folder.path())) {

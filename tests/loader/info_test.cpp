@@ -5,7 +5,7 @@ using namespace ferry::test;
 namespace {
 
 Outcome info(const Cast &cast, std::vector<std::string> arguments, Environment settings = {}) {
-  arguments.insert(arguments.begin(), built("core/info/ferry-info"));
+  arguments.insert(arguments.begin(), built("core/layers/info/ferry-info"));
   settings.emplace("FERRY_PLUGIN_PATH", cast.folder.path());
   return run(arguments, settings);
 }
@@ -19,7 +19,7 @@ TEST_CASE("ferry-info says why each plugin file was taken or rejected", "[info]"
   require_words(outcome.output,
                 {"backend: gpu\n", "name: gpu\n    state: active",
                  "state: rejected\n    reason: the driver is too old",
-                 "variant: v2\n    state: usable", "has plugin ABI 2", "name: host (",
+                 "variant: v2\n    state: usable", "has plugin ABI 3", "name: host (",
                  "instruction_set: ", " 1024 ", "FERRY_BACKNED", "unknown: check the spelling"});
 }
 
@@ -40,14 +40,40 @@ TEST_CASE("ferry-info's JSON is strict, even when no backend starts", "[info]") 
   require_words(query({{"FERRY_THREADS", "\"\xff"}}, 1, "doc"), {"whole number", "FERRY_LOG"});
 }
 
-TEST_CASE("ferry-info shows what the backend does itself", "[info]") {
-  const Cast cast;
-  cast.add("ferry-composed.so", "ferry-composed.so");
-  require_words(require_clean(info(cast, {})).output,
-                {"operators: own, single precision, padded grids\n"});
-  require_words(require_clean(info(cast, {}, {{"FERRY_BACKEND", "composed"}})).output,
-                {"fft: own\n", "map: own, single precision\n", "plane_waves: composed\n",
-                 "operators: composed\n"});
+TEST_CASE("ferry-info shows the route that each call takes", "[info]") {
+  const auto require_routes = [](const std::string &backend,
+                                 std::initializer_list<std::string> lines,
+                                 Environment settings = {}) {
+    CAPTURE(backend);
+    settings.emplace("FERRY_BACKEND", backend);
+    settings.emplace("FERRY_PLUGIN_PATH",
+                     built("tests/plugins").string() + ':' + built("core/ferry").string());
+    require_words(require_clean(info({}, {}, settings)).output, lines);
+  };
+  require_routes("host", {"operators: own\n", "partial: own\n", "pointwise: own\n"});
+  require_routes("composed", {"fft: own; in single precision, staged through the host\n",
+                              "map: own\n", "plane_waves: composed; in single precision, staged",
+                              "operators: composed;", "partial: composed"});
+  // Its operators and its `takes` are the host's, which would misread its plans.
+  require_routes("copies",
+                 {"operators: composed",
+                  "plane_waves: own; in single precision, composed; on padded grids, composed"});
+  require_routes("wraps", {"operators: own; on padded grids, composed\n"});
+  if (backends_without_hardware().back() != "sim") return;
+  require_routes("sim", {"plane_waves: own\n", "operators: composed\n"},
+                 {{"FERRY_GPU_FFT", "vendor"}});
+  require_routes("sim", {"operators: own\n"}, {{"FERRY_GPU_FFT", "own"}});
+  require_routes("sim+wraps", {"operators: composed\n"}, {{"FERRY_GPU_FFT", "vendor"}});
+  require_routes("sim+nopointwise",
+                 {"pointwise: staged through the host\n", "their arithmetic staged"},
+                 {{"FERRY_GPU_FFT", "vendor"}});
+}
+
+TEST_CASE("a layer can wrap the operators beneath it", "[info]") {
+  const Environment settings{{"FERRY_BACKEND", "wraps"},
+                             {"FERRY_PLUGIN_PATH", built("tests/plugins")}};
+  require_words(require_clean(info({}, {"--self-test"}, settings)).output,
+                {"apply through the wrapper", "passed"});
 }
 
 TEST_CASE("ferry-info's arguments", "[info]") {

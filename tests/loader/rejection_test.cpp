@@ -17,7 +17,9 @@ void require_rejected(const Cast &cast, const std::string &name, const std::stri
 
 TEST_CASE("each faulty plugin is rejected with its reason", "[loader]") {
   const std::map<std::string, std::string> reasons{
-      {"nextmajor", "has plugin ABI 2, not 1"},
+      {"nextmajor", "has plugin ABI 3, not 2"},
+      {"lastmajor", "has plugin ABI 1, not 2; rebuild it"},
+      {"shorttable", "its table's struct_size is 80"},
       {"nullentry", "returns null"},
       {"stump", "lacks probe or activate"},
       {"nodevice", "no card in this node"},
@@ -27,7 +29,7 @@ TEST_CASE("each faulty plugin is rejected with its reason", "[loader]") {
       {"notable", "gave no table"},
       {"eager", "may not use it from probe or activate"},
       {"halfgroup", "range group lacks pop"},
-      {"shortgroup", "range group lacks pop"},
+      {"shortgroup", "range group's struct_size is 24"},
       {"devicesonly", "needs allocation, memory and stream groups"}};
   for (const auto &[role, reason] : reasons) require_rejected({role}, role, reason);
 }
@@ -48,13 +50,6 @@ TEST_CASE("files that are no plugin are rejected with their reason", "[loader]")
   require_rejected(cast, "cut", "is truncated");
   require_rejected(cast, "folder", "is not a regular file");
   require_rejected(cast, "dangling", "is not a regular file");
-}
-
-TEST_CASE("plugins that are older or newer in size both work", "[loader]") {
-  const Cast cast{"older", "newer"};
-  const Outcome outcome = cast.run("older+newer");
-  require_backend(outcome, "older+newer");
-  require_words(outcome.output, {"push through ferry-newer.so\npush through ferry-older.so\n"});
 }
 
 TEST_CASE("the core says when it composes or stages", "[loader]") {

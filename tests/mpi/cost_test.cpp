@@ -4,7 +4,7 @@
 #include <numeric>
 #include <set>
 
-#include "mpi/share.hpp"
+#include "layers/mpi/share.hpp"
 #include "mpi/watch.hpp"
 #include "mpi/world.hpp"
 

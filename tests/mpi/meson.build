@@ -1,4 +1,5 @@
 if not has_mpi
+  test('mpi', skip, args: 'libferry_mpi is not built')
   subdir_done()
 endif
 
@@ -40,6 +41,7 @@ mpi_tests = executable(
     mpi_gpu_aware, mpi_sharing,
   ],
   include_directories: core_include,
+  cpp_pch: '../support/precompiled.hpp',
   dependencies: [ferry_mpi_dep, oracles_dep, catch_dep, fmt_dep, dl_dep],
   override_options: quick_build,
 )
@@ -47,7 +49,7 @@ mpi_tests = executable(
 # Ranks on the host, and then on sim. An installed core is taken to have sim.
 has_sim = 'sim' in plugins or not builds_core
 jobs = has_sim ? [[1, 0], [2, 0], [0, 3], [3, 1], [2, 3]] : [[1, 0], [2, 0], [3, 0], [4, 0], [5, 0]]
-foreach job : jobs
+foreach job : is_thorough ? jobs : [jobs[0], jobs[3]]
   filter = '[mpi]' + (job[0] + job[1] == 1 ? '~[several]' : '') + (job[1] == 0 ? '~[last-on-sim]' : '')
   groups = []
   foreach backend, ranks : {'host': job[0], 'sim': job[1]}

@@ -84,7 +84,7 @@ TEST_CASE("a failed OpenCL build reports its log", "[opencl]") {
 TEST_CASE("hartree runs on OpenACC, whose runtime ferry-info names", "[openacc]") {
   skip_without_openacc();
   require_host_energy(on_backend("openacc"));
-  require_words(run({built("core/info/ferry-info")}, on_backend("openacc")).output,
+  require_words(run({built("core/layers/info/ferry-info")}, on_backend("openacc")).output,
                 {"the OpenACC runtime is ", "libgomp"});
 }
 

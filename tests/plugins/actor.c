@@ -43,52 +43,32 @@ static ferry_status probe(const ferry_services *services, int32_t *priority) {
   return FERRY_SUCCESS;
 }
 
-/* Each struct is followed by bytes that a newer plugin would fill. */
-static struct {
-  ferry_range_group known;
-  const char *newer;
-} ranges = {{sizeof(ferry_range_group), NULL, push, pop}, "unknown"};
-
-static struct {
-  ferry_table known;
-  const char *newer;
-} table = {{.struct_size = sizeof(ferry_table), .ranges = &ranges.known}, "unknown"};
+static ferry_range_group ranges = {sizeof ranges, NULL, push, pop};
+static ferry_table table = {.struct_size = sizeof table, .ranges = &ranges};
 
 static ferry_status activate(const ferry_services *services, const ferry_table *beneath,
                              const ferry_table **result) {
-  static const ferry_fft_group not_a_group = {.struct_size = sizeof not_a_group};
   void *scratch = NULL;
   if (plays("nostart")) return services->fail(FERRY_FAILURE, "the card is busy");
   if (plays("notable")) return FERRY_SUCCESS;
   if (plays("eager")) return services->scratch_acquire(8, FERRY_MEMORY_HOST, NULL, &scratch);
   ranges_beneath = beneath->ranges;
-  ranges.known.context = (void *)file_name();
-  if (plays("halfgroup")) ranges.known.pop = NULL;
-  if (plays("shortgroup")) ranges.known.struct_size = offsetof(ferry_range_group, pop);
-  if (plays("devicesonly")) table.known.devices = beneath->devices;
-  if (plays("older")) {
-    table.known.struct_size = offsetof(ferry_table, fft);
-    table.known.fft = &not_a_group;
-  }
-  if (plays("newer")) {
-    ranges.known.struct_size = sizeof ranges;
-    table.known.struct_size = sizeof table;
-  }
-  *result = &table.known;
+  ranges.context = (void *)file_name();
+  if (plays("halfgroup")) ranges.pop = NULL;
+  if (plays("shortgroup")) ranges.struct_size = offsetof(ferry_range_group, pop);
+  if (plays("devicesonly")) table.devices = beneath->devices;
+  if (plays("shorttable")) table.struct_size = offsetof(ferry_table, operators);
+  *result = &table;
   return FERRY_SUCCESS;
 }
 
 const ferry_plugin *ferry_plugin_entry(void) {
-  static struct {
-    ferry_plugin known;
-    const char *newer;
-  } plugin = {{sizeof(ferry_plugin), FERRY_PLUGIN_ABI_MAJOR, NULL, probe, activate, NULL},
-              "unknown"};
+  static ferry_plugin plugin = {sizeof plugin, FERRY_PLUGIN_ABI_MAJOR, NULL, probe, activate};
   printf("opened %s\n", file_name());
   if (plays("nullentry")) return NULL;
-  if (plays("newer")) plugin.known.struct_size = sizeof plugin;
-  if (plays("stump")) plugin.known.struct_size = offsetof(ferry_plugin, activate);
-  if (plays("nextmajor")) plugin.known.abi_major = FERRY_PLUGIN_ABI_MAJOR + 1;
-  if (plays("loaded")) plugin.known.runtime_library = "libc.so.6";
-  return &plugin.known;
+  if (plays("stump")) plugin.activate = NULL;
+  if (plays("lastmajor")) plugin.abi_major = FERRY_PLUGIN_ABI_MAJOR - 1;
+  if (plays("nextmajor")) plugin.abi_major = FERRY_PLUGIN_ABI_MAJOR + 1;
+  if (plays("loaded")) plugin.runtime_library = "libc.so.6";
+  return &plugin;
 }

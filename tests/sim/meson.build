@@ -7,6 +7,7 @@ own_lengths = executable(
 )
 
 if 'sim' not in plugins
+  test('sim', skip, args: 'the simulator is not built')
   subdir_done()
 endif
 
@@ -25,6 +26,7 @@ sim_tests = executable(
     'routes_test.cpp',
     'strictness_test.cpp',
   ],
+  cpp_pch: '../support/precompiled.hpp',
   link_with: open_sim,
   dependencies: [ferry_cp2k_dep, ferry_yaxt_dep, gpu_headers_dep, oracles_dep, process_dep, catch_dep],
   override_options: quick_build,
@@ -34,7 +36,7 @@ test('sim', sim_tests, env: on_open_sim, depends: [client, ferry_info, plugin_li
 
 # With no vendor FFT, nothing but ferry's own kernel can do this work on the device.
 on_own_route = {'FERRY_BACKEND': 'sim', 'FERRY_GPU_FFT': 'own', 'FERRY_SIM_FFT': 'off'} + test_environment
-test('own kernel on sim, every length', own_lengths, env: on_own_route, depends: plugin_links, timeout: 900)
+test('own kernel on sim, every length', own_lengths, env: on_own_route + (is_thorough ? {} : sampled), depends: plugin_links, timeout: 900)
 test(
   'own kernel on sim, conformance',
   conformance,

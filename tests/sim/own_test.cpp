@@ -180,7 +180,8 @@ TEST_CASE("other lengths go to the vendor's FFT, and the log says why", "[sim][o
 TEST_CASE("FERRY_GPU_FFT is shown and checked, and auto never takes an unchecked kernel",
           "[sim][own]") {
   const auto info = [](const Environment &settings) {
-    return require_clean(run({built("core/info/ferry-info")}, on_backend("sim", settings))).output;
+    return require_clean(run({built("core/layers/info/ferry-info")}, on_backend("sim", settings)))
+        .output;
   };
   require_words(info({}), {"FERRY_GPU_FFT=auto: plane-wave plans use the vendor's FFT"});
   require_words(info({{"FERRY_GPU_FFT", " Own "}}),

@@ -69,7 +69,7 @@ void require_alike(const Transcript &got, const Transcript &expected, double tol
 }
 
 std::vector<std::string> preloaded() {
-  return {"env", "LD_PRELOAD=" + built("core/drop_in/spfft/libferry_spfft.so").string(),
+  return {"env", "LD_PRELOAD=" + built("core/layers/spfft/libferry_spfft.so").string(),
           built("tests/spfft/transcript")};
 }
 
@@ -112,7 +112,7 @@ TEST_CASE("a preloaded program stops with ferry's message for a wrong backend", 
 }
 
 TEST_CASE("no function is left for the real SpFFT to serve", "[spfft]") {
-  const std::string ours = symbols_of(built("core/drop_in/spfft/libferry_spfft.so"));
+  const std::string ours = symbols_of(built("core/layers/spfft/libferry_spfft.so"));
   std::istringstream theirs(symbols_of(FERRY_REAL_SPFFT));
   int functions = 0;
   for (std::string address, type, name; theirs >> address >> type >> name;) {

@@ -1,11 +1,12 @@
 if not has_spfft
+  test('SpFFT drop-in', skip, args: 'libferry_spfft is not built')
   subdir_done()
 endif
 
 # The tests are compiled against the real SpFFT's headers, which include its MPI's.
 real_spfft = dependency('SpFFT', method: 'pkg-config', required: false, include_type: 'system')
 if not (real_spfft.found() and has_mpi and is_open_mpi and cpp.has_header_symbol('spfft/config.h', 'SPFFT_MPI', dependencies: real_spfft))
-  test('SpFFT drop-in, which needs a real SpFFT on Open MPI', find_program('sh'), args: ['-c', 'exit 77'])
+  test('SpFFT drop-in', skip, args: 'it needs a real SpFFT on Open MPI')
   subdir_done()
 endif
 spfft_headers = [

@@ -1,13 +1,16 @@
 # shellcheck shell=bash disable=SC2034,SC2154
 # What the run scripts share: Debian's packages, and configuring a build. Set $root, then source this.
 
-library_packages=(g++ meson ninja-build pkg-config libfmt-dev libhwy-dev)
+# shellcheck source=tests/tools/node.sh
+source "$root/tests/tools/node.sh"
+
+library_packages=(g++ meson ninja-build pkg-config libfmt-dev libhwy-dev nlohmann-json3-dev)
 test_packages=("${library_packages[@]}" catch2 libfftw3-dev gfortran libopenmpi-dev openmpi-bin
   libspfft-dev)
 hip_packages=(hipcc libamdhip64-dev)
 opencl_packages=(ocl-icd-opencl-dev libvkfft-dev pocl-opencl-icd)
 clang_packages=(clang-19 libomp-19-dev libclang-rt-19-dev)
-packaging_packages=(git cmake libmpich-dev mpich abigail-tools g++-aarch64-linux-gnu qemu-user)
+packaging_packages=(git cmake libmpich-dev mpich g++-aarch64-linux-gnu qemu-user)
 
 # Installs those that are missing. Where it cannot, it prints them and goes on, as the machine may
 # have them some other way.
@@ -39,6 +42,18 @@ configure() {
   fi && return 0
   echo "$output"
   return 1
+}
+
+# Sets $for_this_node to the options that leave out what this node cannot run: the other instruction
+# sets, and the plugins whose driver it lacks.
+choose_for_this_node() {
+  local simd name
+  simd=$(widest_instruction_set avx512 avx2 sse4 neon)
+  [[ $simd != scalar ]] || simd='[]'
+  for_this_node=("-Dsimd=$simd" -Dopencl=disabled)
+  for name in cuda hip; do
+    if has_driver "$name"; then for_this_node+=("-D$name=auto"); else for_this_node+=("-D$name=disabled"); fi
+  done
 }
 
 # install_peers FOLDER installs the benchmark's peers. It sets $mkl to FOLDER, or empty without MKL.

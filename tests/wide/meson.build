@@ -14,7 +14,7 @@ wide_library = shared_library(
   'ferry',
   objects: libferry.extract_objects(core_sources),
   link_with: wide_kernels,
-  dependencies: [fmt_dep, openmp_dep, threads_dep, dl_dep],
-  soversion: '1',
+  dependencies: core_deps,
+  soversion: soversion,
 )
 wide_folder = meson.current_build_dir()

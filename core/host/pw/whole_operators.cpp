@@ -3,13 +3,12 @@
 // all its scratch before it writes anything.
 #include "host/pw/real_weights.hpp"
 #include "host/pw/whole.hpp"
+#include "toolkit/operator_operands.hpp"
 
 namespace ferry::host {
 namespace {
 
-int64_t fields_in_band(int32_t kind) {
-  return kind == FERRY_FACTOR_SPINOR ? 2 : 1;
-}
+using toolkit::fields_in_band;
 
 template <class Real>
 void prepare_band(const PlaneStage<Real> &stage, int64_t fields, Real *work) {

@@ -13,10 +13,6 @@ namespace ferry {
 // The complex value of a plan in double precision.
 using Complex = std::complex<double>;
 
-// This namespace gives new symbols to the calls that take these arrays, so the linker never swaps
-// in a copy from an object compiled before they could hold floats.
-inline namespace v2 {
-
 // An array argument. It takes any contiguous range of double, float or std::complex of either, such
 // as a span, a vector or a Buffer. It points into the range, and does not own it.
 template <class Void>
@@ -37,8 +33,6 @@ struct ArrayRef {
   bool is_single;   // whether they are made of floats
 };
 
-}  // namespace v2
-
 // An array that a call reads.
 using Input = ArrayRef<const void>;
 // An array that a call writes.
@@ -46,21 +40,16 @@ using Output = ArrayRef<void>;
 
 namespace detail {
 
-// The type of an array's elements. It is one byte, in which release 0.1.0 stores is_complex.
-class Element {
- public:
-  Element(bool is_complex = false, bool is_single = false)
-      : code_((is_complex ? 1 : 0) + (is_single ? 2 : 0)) {}
+// The type of an array's elements.
+struct Element {
+  bool is_complex = false;
+  bool is_single = false;
 
-  [[nodiscard]] bool is_single() const { return code_ >= 2; }
   [[nodiscard]] std::string name() const {
-    const std::string real = is_single() ? "float" : "double";
-    return code_ % 2 == 1 ? "std::complex<" + real + ">" : real;
+    const std::string real = is_single ? "float" : "double";
+    return is_complex ? "std::complex<" + real + ">" : real;
   }
   bool operator==(const Element &) const = default;
-
- private:
-  uint8_t code_;
 };
 
 // What one field of an argument must be.
@@ -73,7 +62,7 @@ struct Field {
 
   // A factor for each of this field's elements, in its precision.
   [[nodiscard]] Field factor(const char *argument, bool is_complex, bool is_spinor = false) const {
-    return {argument, is_spinor ? 4 * size : size, {is_complex, element.is_single()}};
+    return {argument, is_spinor ? 4 * size : size, {is_complex, element.is_single}};
   }
 
   [[nodiscard]] int64_t or_packed(int64_t distance) const {
@@ -83,7 +72,7 @@ struct Field {
   template <class Void>
   [[nodiscard]] Void *in(const ArrayRef<Void> &array, int64_t count = 1,
                          int64_t distance = 0) const {
-    if (const Element given(array.is_complex, array.is_single); given != element) {
+    if (const Element given{array.is_complex, array.is_single}; given != element) {
       throw Error(FERRY_INVALID_ARGUMENT, std::string(name) + " has the wrong type, " +
                                               given.name() + ". This plan takes " + element.name() +
                                               ".");

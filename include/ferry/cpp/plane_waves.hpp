@@ -232,7 +232,7 @@ class StickPlan : public detail::Plan<ferry_stick_plan, ferry_stick_plan_destroy
                desc.kind = kind;
                desc.flags = flags;
              })) {
-    const detail::Element element(true, (flags & FERRY_SINGLE) != 0);
+    const detail::Element element{true, (flags & FERRY_SINGLE) != 0};
     space_ = {"sticks", n[2] * std::ssize(sticks), element};
     frequency_ = {"coefficients", std::ssize(miller), element};
   }

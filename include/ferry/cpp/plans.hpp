@@ -14,9 +14,6 @@ namespace ferry {
 
 namespace detail {
 
-// A program may link objects compiled against different releases of this header, and pass plans
-// between them. So a plan's layout never changes, and a function that changes gets a new symbol:
-// through its parameters, or else through an ABI tag.
 template <class T, auto destroy>
 class Plan : public Owner<T, destroy> {
  protected:
@@ -28,7 +25,7 @@ class Plan : public Owner<T, destroy> {
   Field frequency_{};
 };
 
-// A zeroed descriptor, so that fields which later releases add take their defaults.
+// A descriptor whose other members are zero.
 template <class Desc, class Fill>
 Desc describe(const Fill &fill) {
   Desc desc{};
@@ -43,8 +40,7 @@ Desc describe(const Fill &fill) {
 class FftPlan : public detail::Plan<ferry_fft_plan, ferry_fft_plan_destroy> {
  public:
   // Makes a plan with any strides.
-  [[gnu::abi_tag("v2")]] explicit FftPlan(const ferry_fft_desc &desc)
-      : Plan(ferry_fft_plan_create, desc) {
+  explicit FftPlan(const ferry_fft_desc &desc) : Plan(ferry_fft_plan_create, desc) {
     const bool is_complex = desc.kind == FERRY_FFT_COMPLEX;
     const bool is_single = (desc.flags & FERRY_SINGLE) != 0;
     space_ = {"signal", span(desc, desc.signal_stride, false), {is_complex, is_single}};
@@ -117,11 +113,11 @@ inline ferry_map_desc describe_map(int64_t cells, std::span<const int64_t> index
 // Owns a map for the gather and scatter of map.h.
 class Map : public detail::Plan<ferry_map, ferry_map_destroy> {
  public:
-  // Makes a map, from the members of ferry_map_desc. Its flag for floats is FERRY_MAP_SINGLE.
-  [[gnu::abi_tag("v2")]] Map(int64_t cells, std::span<const int64_t> index,
-                             std::span<const int64_t> mirror = {}, int64_t flags = 0)
+  // Makes a map, from the members of ferry_map_desc.
+  Map(int64_t cells, std::span<const int64_t> index, std::span<const int64_t> mirror = {},
+      int64_t flags = 0)
       : Plan(ferry_map_create, describe_map(cells, index, mirror, flags)) {
-    const detail::Element element(true, (flags & FERRY_MAP_SINGLE) != 0);
+    const detail::Element element{true, (flags & FERRY_SINGLE) != 0};
     space_ = {"box", cells, element};
     frequency_ = {"list", std::ssize(index), element};
   }

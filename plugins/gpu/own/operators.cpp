@@ -165,8 +165,11 @@ class Calls final : public Operators {
   Plan<Real> plan_;
 };
 
+// A layer above may pass on a plan without asking whether the operators take it.
 const Operators *as_ours(void *plan) {
-  return dynamic_cast<const Operators *>(static_cast<const toolkit::Transform *>(plan));
+  if (!has_operators(plan))
+    throw Failure(FERRY_UNSUPPORTED, "this plan has no operators of its own");
+  return static_cast<const Operators *>(static_cast<const toolkit::Transform *>(plan));
 }
 
 }  // namespace
@@ -176,10 +179,13 @@ toolkit::Transform *make_plan(const ferry_pw_desc &desc) {
       desc, [&]<class Real>(Real) -> toolkit::Transform * { return new Calls<Real>(desc); });
 }
 
+bool has_operators(void *plan) {
+  return dynamic_cast<const Operators *>(static_cast<const toolkit::Transform *>(plan)) != nullptr;
+}
+
 constinit const ferry_operator_group operator_group{
     .struct_size = sizeof operator_group,
     .context = nullptr,
-    .takes = [](void *, void *plan) -> int32_t { return as_ours(plan) != nullptr ? 1 : 0; },
     .apply =
         [](void *, void *plan, void *output_plan, const ferry_apply_args *args, double scale,
            void *stream) {

@@ -7,7 +7,7 @@ if 'cuda' in plugins
   layers += {
     'cuda': {
       'sources': custom_target(input: 'launch.cu', output: 'cuda.o', depfile: 'cuda.d', command: cuda_compile),
-      'objects': cuda_plugin.extract_objects('fft.cpp', 'runtime.cpp', 'start.cpp', 'driver.cpp'),
+      'objects': cuda_plugin.extract_objects('fft.cpp', 'runtime.cpp', 'driver.cpp'),
       'dependencies': cuda_libraries,
       'build_rpath': ':'.join(toolkit_libraries),
     },
@@ -23,7 +23,7 @@ if 'hip' in plugins
         command: hip_compile + ['-include', 'hip/hip_runtime.h'],
         env: {'HIP_PLATFORM': 'amd'},
       ),
-      'objects': hip_plugin.extract_objects('fft.cpp', 'runtime.cpp', 'start.cpp'),
+      'objects': hip_plugin.extract_objects('fft.cpp', 'runtime.cpp'),
       'dependencies': amdhip,
       'build_rpath': ':'.join(rocm_libraries),
     },

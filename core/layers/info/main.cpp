@@ -1,0 +1,109 @@
+// ferry-info: what ferry finds on this node, and why it chooses as it does.
+#include <fmt/format.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <ferry/ferry.hpp>
+#include <span>
+
+#include "layers/info/facts.hpp"
+#include "layers/info/self_test.hpp"
+
+using namespace ferry::info;
+
+namespace {
+
+constexpr const char *usage = R"(usage: ferry-info [--json] [--self-test]
+Shows the backend, its devices, each plugin file and every setting.
+
+  --json       as JSON
+  --self-test  check the chosen backend's results instead, for a job prologue
+  --version
+  --help
+
+It exits with 1 if no backend starts or the self-test fails, and with 2 for a bad argument.
+)";
+
+void add_devices(Facts &facts) {
+  int32_t count = 0;
+  int32_t chosen = 0;
+  ferry::check(ferry_device_count(&count));
+  ferry::check(ferry_device_get(&chosen));
+  for (int32_t device = 0; device < count; ++device) {
+    const std::string id = std::to_string(device);
+    add(facts, "devices", id, "chosen", device == chosen ? "yes" : "no");
+    ferry_device_info info{};
+    info.struct_size = sizeof info;
+    // Another job may hold a device for itself.
+    if (ferry_device_set(device) != FERRY_SUCCESS ||
+        ferry_device_describe(&info) != FERRY_SUCCESS) {
+      add(facts, "devices", id, "error", ferry_last_error());
+      continue;
+    }
+    add(facts, "devices", id, "name", info.name);
+    add(facts, "devices", id, "total_bytes", std::to_string(info.total_bytes));
+    add(facts, "devices", id, "free_bytes", std::to_string(info.free_bytes));
+  }
+}
+
+// False if the backend does not work.
+bool add_backend(Facts &facts, bool tests_itself) {
+  add(facts, "ferry", "", "version", ferry_version());
+  try {
+    add(facts, "ferry", "", "backend", ferry::backend_name());
+    if (tests_itself) {
+      const Errors errors = self_test();
+      add(facts, "ferry", "", "self_test",
+          fmt::format("passed, with errors up to {:.1e}, and {:.1e} in single precision",
+                      errors.in_double, errors.in_single));
+    } else {
+      add_devices(facts);
+    }
+    return true;
+  } catch (const std::exception &error) {
+    if (tests_itself) add(facts, "ferry", "", "self_test", "FAILED");
+    add(facts, "ferry", "", "error", error.what());
+    return false;
+  }
+}
+
+int run(std::span<char *> words) {
+  bool json = false;
+  bool tests_itself = false;
+  for (const std::string_view word : words) {
+    if (word == "--help" || word == "-h" || word == "--version") {
+      fmt::print("{}", word == "--version" ? fmt::format("ferry {}\n", ferry_version()) : usage);
+      return 0;
+    }
+    if (word != "--json" && word != "--self-test") {
+      fmt::print(stderr, "ferry-info: unknown argument {:?}\n{}", word, usage);
+      return 2;
+    }
+    (word == "--json" ? json : tests_itself) = true;
+  }
+  // The self-test's ranges would replace the trace that a job has left.
+  if (tests_itself) unsetenv("FERRY_TRACE");
+  Facts facts{{"ferry", {}}};
+  if (!tests_itself) facts.insert(facts.end(), {{"devices", {}}, {"plugins", {}}});
+  const bool works = add_backend(facts, tests_itself);
+  if (!tests_itself) {
+    ferry::check(ferry_report(
+        [](void *all, const char *section, const char *item, const char *key, const char *value) {
+          add(*static_cast<Facts *>(all), section, item, key, value);
+        },
+        &facts));
+  }
+  fmt::print("{}", json ? as_json(facts) : as_text(facts));
+  return works ? 0 : 1;
+}
+
+}  // namespace
+
+int main(int argc, char **argv) {
+  try {
+    return run(std::span(argv, argc).subspan(1));
+  } catch (const std::exception &error) {
+    std::fprintf(stderr, "ferry-info: %s\n", error.what());
+    return 1;
+  }
+}

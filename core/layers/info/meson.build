@@ -1,0 +1,15 @@
+# The installed program finds the library wherever the prefix is moved.
+climb = []
+foreach part : get_option('bindir').split('/')
+  climb += '..'
+endforeach
+libdir = get_option('libdir')
+
+ferry_info = executable(
+  'ferry-info',
+  ['facts.cpp', 'main.cpp', 'self_test.cpp'],
+  include_directories: core_include,
+  dependencies: [ferry_dep, fmt_dep, json_dep],
+  install: true,
+  install_rpath: fs.is_absolute(libdir) ? libdir : '$ORIGIN' / '/'.join(climb) / libdir,
+)

@@ -1,0 +1,205 @@
+// The entry points of ferry/mpi.h.
+#include <cmath>
+#include <numeric>
+
+#include "layers/mpi/calls.hpp"
+#include "layers/mpi/share.hpp"
+#include "toolkit/struct_size.hpp"
+
+using namespace ferry::mpi;
+using ferry::toolkit::Direction;
+using ferry::toolkit::refuse;
+using ferry::toolkit::require;
+
+// A handle has its plan's address, by which Plan::find knows it.
+struct ferry_mpi_plan : Plan {
+  using Plan::Plan;
+};
+
+namespace {
+
+template <class Body>
+ferry_status guarded(const char *call, const Body &body) noexcept {
+  const ferry::Range range(call);
+  Fault fault;
+  fault.attempt(body);
+  if (fault.status == FERRY_SUCCESS) return FERRY_SUCCESS;
+  std::array<char, sizeof fault + 64> text{};
+  std::snprintf(text.data(), text.size(), "%s: %s", call, fault.text.data());
+  return ferry_set_last_error(fault.status, text.data());
+}
+
+// Outside MPI's lifetime the handle cannot be converted, and the call is refused for that.
+MPI_Comm from_fortran(int32_t comm) {
+  return is_running() ? MPI_Comm_f2c(comm) : MPI_COMM_NULL;
+}
+
+int64_t checksum(const ferry_pw_desc &list) {
+  const auto mix = [](uint64_t sum, int32_t index) {
+    return (sum ^ static_cast<uint32_t>(index)) * 0x100000001b3U;
+  };
+  return static_cast<int64_t>(
+      std::accumulate(list.miller, list.miller + (3 * list.count), uint64_t{1}, mix) / 2);
+}
+
+template <class Body, class Args>
+ferry_status run(const char *call, Body body, ferry_mpi_plan *plan, const Args &args, double scale,
+                 ferry_stream *stream) {
+  return guarded(call, [&] {
+    require_running();
+    body(require(plan, "the plan"), args, scale, stream);
+  });
+}
+
+using Figures = std::array<uint64_t, 4>;
+
+ferry_pool_stats reduce(const Communicator &ranks, const ferry_pool_stats &mine, MPI_Op operation) {
+  Figures all{mine.held, mine.in_use, mine.peak, mine.allocations};
+  check_mpi(
+      MPI_Allreduce(MPI_IN_PLACE, all.data(), all.size(), MPI_UINT64_T, operation, ranks.get()),
+      "MPI_Allreduce");
+  return {sizeof(ferry_pool_stats), all[0], all[1], all[2], all[3]};
+}
+
+}  // namespace
+
+ferry_status ferry_mpi_share(const ferry_pw_desc *whole, double weight, MPI_Comm comm,
+                             int64_t *first_plane, int64_t *plane_count, int32_t *owners) {
+  return guarded(__func__, [&] {
+    const auto ranks = Communicator::of(comm);
+    ferry_pw_desc list{};
+    int64_t sum = 0;
+    std::vector<double> weights;
+    Fault fault;
+    fault.attempt([&] {
+      list = ferry::toolkit::read_descriptor(whole);
+      check_list(list);
+      if (!std::isfinite(weight) || weight < 0) refuse("weight is {}. Give 0 or more.", weight);
+      require(first_plane, "first_plane");
+      require(plane_count, "plane_count");
+      if (list.count > 0) require(owners, "owners");
+      sum = checksum(list);
+      weights.resize(ranks->size());
+    });
+    ranks->agree(Call::share, fault,
+                 {{"n[0]", list.n[0]},
+                  {"n[1]", list.n[1]},
+                  {"n[2]", list.n[2]},
+                  {"kind", list.kind},
+                  {"count", list.count},
+                  {"the checksum of miller", sum}});
+    ranks->gather(weight, weights.data());
+    if (std::ranges::max(weights) == 0) refuse("every weight is 0. Give some rank a greater one.");
+    ranks->together(Call::share, [&] {
+      const std::vector<int64_t> planes = share_planes(list.n[2], weights);
+      share_vectors(list, weights, owners);
+      *first_plane = std::accumulate(planes.begin(), planes.begin() + ranks->rank(), int64_t{0});
+      *plane_count = planes[ranks->rank()];
+    });
+  });
+}
+
+ferry_status ferry_mpi_plan_create(const ferry_mpi_desc *desc, MPI_Comm comm,
+                                   ferry_mpi_plan **plan) {
+  return guarded(__func__, [&] {
+    if (plan != nullptr) *plan = nullptr;
+    const auto ranks = Communicator::of(comm);
+    ranks->together(Call::create, [&] { require(plan, "the pointer to the result"); });
+    *plan = new ferry_mpi_plan(desc, ranks);
+  });
+}
+
+void ferry_mpi_plan_destroy(ferry_mpi_plan *plan) {
+  delete plan;
+}
+
+ferry_status ferry_mpi_forward(ferry_mpi_plan *plan, const void *planes, void *coefficients,
+                               double scale, ferry_stream *stream) {
+  const TransformArgs args{Direction::forward, 1, planes, 0, coefficients, 0};
+  return run(__func__, transform, plan, args, scale, stream);
+}
+
+ferry_status ferry_mpi_backward(ferry_mpi_plan *plan, const void *coefficients, void *planes,
+                                double scale, ferry_stream *stream) {
+  const TransformArgs args{Direction::backward, 1, planes, 0, coefficients, 0};
+  return run(__func__, transform, plan, args, scale, stream);
+}
+
+ferry_status ferry_mpi_forward_many(ferry_mpi_plan *plan, int64_t count, const void *planes,
+                                    int64_t plane_distance, void *coefficients,
+                                    int64_t coefficient_distance, double scale,
+                                    ferry_stream *stream) {
+  const TransformArgs args{Direction::forward, count,        planes,
+                           plane_distance,     coefficients, coefficient_distance};
+  return run(__func__, transform, plan, args, scale, stream);
+}
+
+ferry_status ferry_mpi_backward_many(ferry_mpi_plan *plan, int64_t count, const void *coefficients,
+                                     int64_t coefficient_distance, void *planes,
+                                     int64_t plane_distance, double scale, ferry_stream *stream) {
+  const TransformArgs args{Direction::backward, count,        planes,
+                           plane_distance,      coefficients, coefficient_distance};
+  return run(__func__, transform, plan, args, scale, stream);
+}
+
+ferry_status ferry_mpi_apply(ferry_mpi_plan *plan, const ferry_apply_args *args, double scale,
+                             ferry_stream *stream) {
+  return run(__func__, apply, plan, args, scale, stream);
+}
+
+ferry_status ferry_mpi_add_density(ferry_mpi_plan *plan, const ferry_density_args *args,
+                                   double scale, ferry_stream *stream) {
+  return run(__func__, add_density, plan, args, scale, stream);
+}
+
+ferry_status ferry_mpi_convolve(ferry_mpi_plan *plan, const ferry_convolve_args *args, double scale,
+                                ferry_stream *stream) {
+  return run(__func__, convolve, plan, args, scale, stream);
+}
+
+ferry_status ferry_mpi_pool_stats_get(ferry_memtype type, MPI_Comm comm, ferry_pool_stats *most,
+                                      ferry_pool_stats *total) {
+  return guarded(__func__, [&] {
+    const auto ranks = Communicator::of(comm);
+    ferry_pool_stats mine{};
+    mine.struct_size = sizeof mine;
+    Fault fault;
+    fault.attempt([&] {
+      if (most != nullptr) ferry::toolkit::check_struct_size(*most, "most");
+      if (total != nullptr) ferry::toolkit::check_struct_size(*total, "total");
+      ferry::check(ferry_pool_stats_get(type, &mine));
+    });
+    ranks->agree(Call::statistics, fault, {{"type", type}});
+    const ferry_pool_stats maxima = reduce(*ranks, mine, MPI_MAX);
+    const ferry_pool_stats sums = reduce(*ranks, mine, MPI_SUM);
+    if (most != nullptr) ferry::toolkit::write_output(maxima, most, "most");
+    if (total != nullptr) ferry::toolkit::write_output(sums, total, "total");
+  });
+}
+
+ferry_status ferry_mpi_share_f(const ferry_pw_desc *whole, double weight, int32_t comm,
+                               int64_t *first_plane, int64_t *plane_count, int32_t *owners) {
+  return ferry_mpi_share(whole, weight, from_fortran(comm), first_plane, plane_count, owners);
+}
+
+ferry_status ferry_mpi_plan_create_f(const ferry_mpi_desc *desc, int32_t comm,
+                                     ferry_mpi_plan **plan) {
+  return ferry_mpi_plan_create(desc, from_fortran(comm), plan);
+}
+
+ferry_status ferry_mpi_pool_stats_get_f(ferry_memtype type, int32_t comm, ferry_pool_stats *most,
+                                        ferry_pool_stats *total) {
+  return ferry_mpi_pool_stats_get(type, from_fortran(comm), most, total);
+}
+
+// A fault is reported before a difference in the call, so which call this claims to be is no
+// matter.
+ferry_status ferry_mpi_withdraw_f(ferry_mpi_plan *plan, int32_t comm) {
+  Fault refusal;
+  refusal.record(FERRY_INVALID_ARGUMENT, ferry_last_error());
+  return guarded("ferry_mpi", [&] {
+    require_running();
+    (plan != nullptr ? plan->comm() : *Communicator::of(from_fortran(comm)))
+        .agree(Call::create, refusal);
+  });
+}

@@ -1,0 +1,157 @@
+#include "layers/mpi/exchange.hpp"
+
+#include <algorithm>
+#include <climits>
+#include <cstring>
+#include <utility>
+
+#include "layers/mpi/gpu_aware.hpp"
+#include "toolkit/refusal.hpp"
+#include "toolkit/variables.hpp"
+
+namespace ferry::mpi {
+namespace {
+
+// Fields share an exchange until its messages are long enough to hide their latency. More would
+// only push them out of the cache.
+int64_t batch_bytes(int64_t ranks) {
+  return std::clamp<int64_t>(ranks << 16, int64_t{1} << 20, int64_t{256} << 20);
+}
+
+}  // namespace
+
+ferry_memtype exchange_memory() {
+  const std::optional<bool> setting = toolkit::read_switch("FERRY_MPI_GPU_AWARE");
+  const bool is_aware = setting ? *setting : reads_device_memory(running_mpi(), device_api());
+  return is_aware ? FERRY_MEMORY_DEVICE : FERRY_MEMORY_PINNED;
+}
+
+Exchange::Exchange(std::span<const Holding> ranks, int rank, ferry_memtype memory, bool is_single)
+    : memory_(memory),
+      value_bytes_(is_single ? sizeof(std::complex<float>) : sizeof(Complex)),
+      value_type_(is_single ? MPI_C_FLOAT_COMPLEX : MPI_C_DOUBLE_COMPLEX) {
+  int64_t all_planes = 0;
+  int64_t all_sticks = 0;
+  for (const Holding &peer : ranks) {
+    all_planes += peer.planes;
+    all_sticks += peer.sticks;
+  }
+  const Holding &mine = ranks[rank];
+  slab_.size = mine.planes * all_sticks;
+  sticks_.size = all_planes * mine.sticks;
+  check_round(1);
+  int64_t first_stick = 0;
+  int64_t largest = 1;
+  for (const Holding &peer : ranks) {
+    slab_.peers.push_back({first_stick, mine.planes, peer.sticks, all_sticks});
+    sticks_.peers.push_back(
+        {peer.first_plane * mine.sticks, peer.planes, mine.sticks, mine.sticks});
+    first_stick += peer.sticks;
+    largest = std::max({largest, peer.planes * all_sticks, all_planes * peer.sticks});
+  }
+  slab_.has_gaps = mine.planes > 1;
+  for (Side *side : {&slab_, &sticks_}) {
+    side->own = std::exchange(side->peers[rank], {});
+    side->counts = side->offsets = std::vector<int>(ranks.size());
+  }
+  most_fields_ = std::max<int64_t>(1, batch_bytes(std::ssize(ranks)) / (largest * value_bytes_));
+  if (memory == FERRY_MEMORY_DEVICE) copies_.emplace();
+}
+
+void Exchange::check_round(int64_t fields) const {
+  const int64_t values = fields * std::max(slab_.size, sticks_.size);
+  if (values <= INT_MAX) return;
+  toolkit::refuse("this rank's share has {} values, and MPI counts to 2^31. Use more ranks.",
+                  values);
+}
+
+Exchange::End Exchange::end_of(const Round &round, bool sends) {
+  if (sends == (round.direction == toolkit::Direction::forward)) {
+    return {slab_, round.slab, round.messages};
+  }
+  return {sticks_, round.sticks,
+          round.messages + (slab_.messages_size(round.fields) * value_bytes_)};
+}
+
+std::byte *Exchange::start_of(const End &end, int64_t field, const Part &part) const {
+  return end.array + (((field * end.side.size) + part.offset) * value_bytes_);
+}
+
+void Exchange::copy_rows(std::byte *to, int64_t to_distance, const std::byte *from,
+                         int64_t from_distance, const Part &part) const {
+  const int64_t together = to_distance == part.width && from_distance == part.width ? part.rows : 1;
+  const size_t bytes = together * part.width * value_bytes_;
+  for (int64_t row = 0; bytes > 0 && row < part.rows; row += together) {
+    std::byte *const sink = to + (row * to_distance * value_bytes_);
+    const std::byte *const source = from + (row * from_distance * value_bytes_);
+    if (copies_) {
+      check(ferry_memcpy(sink, source, bytes, copies_->get()));
+    } else {
+      std::memcpy(sink, source, bytes);
+    }
+  }
+}
+
+void Exchange::copy_messages(const End &end, int64_t fields, bool packs) const {
+  std::byte *message = end.messages;
+  for (const Part &part : end.side.peers) {
+    for (int64_t field = 0; end.side.needs_packing(fields) && field < fields; ++field) {
+      std::byte *const rows = start_of(end, field, part);
+      packs ? copy_rows(message, part.width, rows, part.row_distance, part)
+            : copy_rows(rows, part.row_distance, message, part.width, part);
+      message += part.rows * part.width * value_bytes_;
+    }
+  }
+}
+
+// The arrays are freed after a failure too, so no copy may be left queued.
+template <class Copy>
+void Exchange::copy_and_wait(const Copy &copy) const {
+  try {
+    copy();
+    if (copies_) copies_->synchronize();
+  } catch (...) {
+    if (copies_) ferry_stream_synchronize(copies_->get());
+    throw;
+  }
+}
+
+void Exchange::pack(const Round &round) {
+  const End from = end_of(round, true);
+  const End to = end_of(round, false);
+  copy_and_wait([&] {
+    copy_messages(from, round.fields, true);
+    for (int64_t field = 0; field < round.fields; ++field) {
+      copy_rows(start_of(to, field, to.side.own), to.side.own.row_distance,
+                start_of(from, field, from.side.own), from.side.own.row_distance, to.side.own);
+    }
+  });
+}
+
+std::byte *Exchange::describe(const End &end, int64_t fields) {
+  Side &side = end.side;
+  const bool is_packed = side.needs_packing(fields);
+  int64_t packed = 0;
+  for (size_t peer = 0; peer < side.peers.size(); ++peer) {
+    const Part &part = side.peers[peer];
+    side.counts[peer] = static_cast<int>(fields * part.rows * part.width);
+    side.offsets[peer] = static_cast<int>(is_packed ? packed : part.offset);
+    packed += side.counts[peer];
+  }
+  return is_packed ? end.messages : end.array;
+}
+
+void Exchange::send_and_unpack(const Round &round, MPI_Comm comm) {
+  const Range range("ferry_mpi exchange");
+  const End from = end_of(round, true);
+  const End to = end_of(round, false);
+  const std::byte *const sent = describe(from, round.fields);
+  std::byte *const received = describe(to, round.fields);
+  check_mpi(
+      MPI_Alltoallv(sent, from.side.counts.data(), from.side.offsets.data(), value_type_, received,
+                    to.side.counts.data(), to.side.offsets.data(), value_type_, comm),
+      "MPI_Alltoallv");
+  copy_and_wait([&] { copy_messages(to, round.fields, false); });
+}
+
+}  // namespace ferry::mpi
