@@ -92,7 +92,7 @@ std::string describe(std::string (*route)(const Options &)) {
 }
 
 void add_routes(Facts &facts) {
-  for (const auto &[name, route] : {std::pair{"fft", fft_route},
+  for (const auto &[name, route] : {std::pair{+"fft", &fft_route},
                                     {"map", map_route},
                                     {"plane_waves", plane_wave_route},
                                     {"halves", halves_route},

@@ -125,7 +125,7 @@ TEST_CASE("bad arguments on one rank change nothing on any", "[mpi]") {
   const int64_t packed = job.p.slab_points();
   require_refused(forward(-1, job.slab.data(), packed), {culprit(), "count is -1"});
   require_refused(forward(2, nullptr, packed), {culprit(), "planes is null"});
-  require_refused(forward(2, job.slab.data(), 3), {culprit(), "fields of planes is 3"});
+  require_refused(forward(2, job.slab.data(), 3), {culprit(), "planes: a stride or distance of 3"});
   require_refused(forward(INT64_MAX, job.slab.data(), packed), {culprit(), "count"});
   require_refused(forward(2, job.list.data(), packed), {culprit(), "overlap"});
   CHECK(std::ranges::count(job.list, Complex(7)) == std::ssize(job.list));

@@ -21,10 +21,10 @@ struct Job {
 
   // Each of these lets `spoil` change the last rank's arguments.
   template <class Spoil>
-  ferry_status apply(const Spoil &spoil) {
+  ferry_status apply(const Spoil &spoil, bool on_every_rank = false) {
     ferry_apply_args args{sizeof args,   4,       ones.data(), list, output.data(),     list,
                           factor.data(), nullptr, nullptr,     1,    FERRY_FACTOR_REAL, 0};
-    if (is_culprit()) spoil(args);
+    if (is_culprit() || on_every_rank) spoil(args);
     return ferry_mpi_apply(plan.get(), &args, 1, nullptr);
   }
   template <class Spoil>
@@ -70,27 +70,28 @@ TEST_CASE("an operator's bad argument on one rank changes nothing on any", "[mpi
   job.refused(job.apply([](auto &a) { a.output = nullptr; }), "output is null");
   job.refused(job.apply([](auto &a) { a.potential = nullptr; }), "potential is null");
   job.refused(job.apply([](auto &a) { a.output = static_cast<char *>(a.output) + 4; }),
-              "aligned to 8");
+              "Align it to 8");
   job.refused(job.apply([](auto &a) { a.count = -1; }), "count is -1");
-  job.refused(job.apply([](auto &a) { a.output_distance = 1; }), "fields of output is 1");
+  job.refused(job.apply([](auto &a) { a.output_distance = 1; }),
+              "output: a stride or distance of 1");
   job.refused(job.apply([](auto &a) { a.struct_size = 0; }), "struct_size is 0");
   job.refused(job.apply([](auto &a) { a.flags = FERRY_SINGLE; }), "flags is 1");
   job.refused(job.apply([](auto &a) { a.potential_kind = 3; }), "potential_kind is 3");
   job.refused(job.apply([](auto &a) { a.potential_kind = FERRY_FACTOR_SPINOR, a.count = 3; }),
-              "odd");
-  job.refused(job.apply([&](auto &a) { a.input = inside; }), "input and output overlap");
+              "an even one");
+  job.refused(job.apply([&](auto &a) { a.input = inside; }), "input (");
   job.refused(job.apply([](auto &a) { a.input = a.output, ++a.input_distance; }),
               "equal distances");
-  job.refused(job.apply([&](auto &a) { a.potential = inside; }), "potential and output overlap");
-  job.refused(job.apply([&](auto &a) { a.diagonal = inside; }), "diagonal and output overlap");
+  job.refused(job.apply([&](auto &a) { a.potential = inside; }), "potential (");
+  job.refused(job.apply([&](auto &a) { a.diagonal = inside; }), "diagonal (");
   job.refused(job.add_density([](auto &a) { a.density = nullptr; }), "density is null");
   job.refused(job.add_density([](auto &a) { a.density_kind = FERRY_FACTOR_COMPLEX; }),
               "density_kind is 1");
-  job.refused(job.add_density([](auto &a) { a.input = a.density; }), "input and density overlap");
+  job.refused(job.add_density([](auto &a) { a.input = a.density; }), "and density (");
   job.refused(job.convolve([](auto &a) { a.kernel = nullptr; }), "kernel is null");
   job.refused(job.convolve([](auto &a) { a.kernel_kind = FERRY_FACTOR_SPINOR; }),
               "kernel_kind is 2");
-  job.refused(job.convolve([&](auto &a) { a.partner = inside; }), "partner and output overlap");
+  job.refused(job.convolve([&](auto &a) { a.partner = inside; }), "partner (");
   job.refused(
       is_culprit() ? ferry_mpi_convolve(job.plan.get(), nullptr, 1, nullptr) : job.convolve(sound),
       "args is null");
@@ -116,19 +117,23 @@ TEST_CASE("output_plan must be a live distributed plan like the first", "[mpi]")
   refused(ferry::PwPlan(grid, job.p.whole, FERRY_PW_COMPLEX).get(), "not a live ferry_mpi_plan");
   ferry_pw_plan *const destroyed = as_output_plan(job.p.plan());
   refused(destroyed, "not a live ferry_mpi_plan");
-  refused(as_output_plan(changed([](Problem &q) { q.n[0] = 9; })), "another grid: [9, 9, 10]");
-  refused(as_output_plan(changed([](Problem &q) { q.padded_n = {9, 0}; })), "another padded_n");
-  refused(as_output_plan(changed([](Problem &q) { q.flags = FERRY_SINGLE; })), "another precision");
+  refused(as_output_plan(changed([](Problem &q) { q.n[0] = 9; })), "the grid 9 x 9 x 10");
+  refused(as_output_plan(changed([](Problem &q) { q.padded_n = {9, 0}; })), "padded_n 9 x 9");
+  refused(as_output_plan(changed([](Problem &q) { q.flags = FERRY_SINGLE; })),
+          "the precision single");
   refused(as_output_plan(Problem::proposed(grid, job.p.whole, FERRY_PW_REAL).plan()),
-          "another kind");
+          "a grid of type real");
   MPI_Comm comm = MPI_COMM_NULL;
   PMPI_Comm_dup(MPI_COMM_WORLD, &comm);
   refused(as_output_plan(job.p.plan(comm)), "another communicator");
   PMPI_Comm_free(&comm);
-  job.refused(job.apply([&](auto &a) {
-    a.output_plan = as_output_plan(job.plan), a.diagonal = a.potential;
-  }),
-              "diagonal is given with an output_plan");
+  const MpiPlan twin = job.p.plan();
+  job.refused(
+      job.apply([&](auto &a) { a.output_plan = as_output_plan(twin), a.diagonal = a.potential; }),
+      "diagonal is given with an output_plan");
+  // As in a serial call, the plan itself is no other plan.
+  require_success(job.apply(
+      [&](auto &a) { a.output_plan = as_output_plan(job.plan), a.diagonal = a.potential; }, true));
 }
 
 TEST_CASE("ranks that differ on an operator are named", "[mpi][several]") {
@@ -145,7 +150,7 @@ TEST_CASE("ranks that differ on an operator are named", "[mpi][several]") {
   job.refused(job.apply([&](auto &a) { a.output_plan = as_output_plan(twin); }),
               "the number of output_plan");
   job.refused(job.apply([&](auto &a) { a.output_plan = as_output_plan(lopsided); }),
-              "another first_plane");
+              "output_plan has first_plane");
   job.refused(job.add_density([&](auto &a) { a.weights = weights.data(); }),
               "the number of weights is 4, but 0");
   job.refused(job.convolve([](auto &a) { a.partner = a.kernel; }),
