@@ -118,6 +118,7 @@ core_sources = files(
   'memory/staging.cpp',
   'runtime/device.cpp',
   'runtime/error.cpp',
+  'runtime/launcher.cpp',
   'runtime/log.cpp',
   'runtime/range.cpp',
   'runtime/facts.cpp',

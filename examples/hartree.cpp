@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <ferry/ferry.hpp>
 #include <filesystem>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <string>
@@ -55,6 +56,8 @@ void run(const Arguments &arguments) {
   Cube cube = read_cube(density);
   fmt::print("Grid: {} x {} x {}\n", cube.n[0], cube.n[1], cube.n[2]);
   const Coulomb coulomb(cube);
+  const double sum = std::reduce(cube.values.begin(), cube.values.end());
+  fmt::print("Electrons: {:.6g}\n", sum * coulomb.volume() / coulomb.points());
   const std::vector<ferry::Miller> miller = coulomb.whole_box();
   const ferry::PwPlan plan(coulomb.n(), miller, FERRY_PW_REAL);
   std::vector<ferry::Complex> coefficients(miller.size());

@@ -75,7 +75,7 @@ constexpr ferry_table host_table{.struct_size = sizeof host_table,
 
 }  // namespace
 
-void configure(const ferry_services &services, int32_t threads, std::string_view widest) {
+void configure(const ferry_services &services, const Threads &threads, std::string_view widest) {
   core_services = &services;
   configure_teams(threads);
   choose_kernels(widest);

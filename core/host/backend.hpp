@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string_view>
 
 #include "ferry/plugin.h"
@@ -12,9 +13,16 @@ namespace ferry::host {
 inline constexpr std::array<std::string_view, 5> instruction_sets{"avx512", "avx2", "sse4", "neon",
                                                                   "scalar"};
 
-// Call once, before any entry. `threads` 0 follows OpenMP. The kernels used are the widest that the
+// What is known of the cores that this process may use.
+struct Threads {
+  int32_t limit = 0;                  // FERRY_THREADS, or 0
+  std::optional<int32_t> ranks = 1;   // that share the node, if that is known
+  std::optional<int32_t> cores = {};  // that the launcher has set aside for this rank
+};
+
+// Call once, before any entry. The kernels used are the widest that the
 // CPU has, from `widest` down; empty sets no bound.
-void configure(const ferry_services &services, int32_t threads, std::string_view widest);
+void configure(const ferry_services &services, const Threads &threads, std::string_view widest);
 
 const ferry_table &table();
 

@@ -10,9 +10,19 @@ namespace {
 constexpr int64_t piece_points = 2048;
 
 template <class Real>
+void run_piece(int32_t operation, const toolkit::Band<Real> &band, int64_t length) {
+  chosen_kernels<Real>().pointwise[operation](band, {length, 1, 0, 0, 0});
+}
+
+void run_piece(int32_t operation, const toolkit::Band<float, double> &band, int64_t length) {
+  toolkit::with_operation(operation, [&](auto known) {
+    for (int64_t x = 0; x < length; ++x) band.template update<known>(x);
+  });
+}
+
+template <class Real, class Wide>
 void run_pieces(const ferry_pointwise_args &args, double scale) {
   const toolkit::PointwiseForm form = toolkit::form_of(args.operation);
-  const auto kernel = chosen_kernels<Real>().pointwise[args.operation];
   // A plane with no padding between its rows is one long row.
   const bool is_flat = args.padded_n[0] == args.n[0];
   const int64_t length = args.n[0] * (is_flat ? args.n[1] : 1);
@@ -28,11 +38,11 @@ void run_pieces(const ferry_pointwise_args &args, double scale) {
       const int64_t row = piece / in_row;
       const int64_t at = x + (args.padded_n[0] * ((row % rows) + (row / rows * args.padded_n[1])));
       for (int64_t index = 0; index < args.count / form.band; ++index) {
-        toolkit::Band<Real> band = toolkit::band_of<Real>(args, form, scale, index);
+        auto band = toolkit::band_of<Real, Wide>(args, form, scale, index);
         band.input += at * form.input_width;
         band.output += at * form.output_width;
         if (band.factor != nullptr) band.factor += at * form.factor_width;
-        kernel(band, {std::min(piece_points, length - x), 1, 0, 0, 0});
+        run_piece(args.operation, band, std::min(piece_points, length - x));
       }
     }
   });
@@ -41,7 +51,13 @@ void run_pieces(const ferry_pointwise_args &args, double scale) {
 }  // namespace
 
 void run_pointwise(const ferry_pointwise_args &args, double scale) {
-  toolkit::with_precision(args, [&]<class Real>(Real) { run_pieces<Real>(args, scale); });
+  if (!toolkit::is_single(args)) {
+    run_pieces<double, double>(args, scale);
+  } else if (toolkit::is_beyond_floats(scale) || toolkit::is_beyond_floats(args.keep)) {
+    run_pieces<float, double>(args, scale);
+  } else {
+    run_pieces<float, float>(args, scale);
+  }
 }
 
 }  // namespace ferry::host

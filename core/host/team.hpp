@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 
+#include "host/backend.hpp"
 #include "host/context.hpp"
 
 namespace ferry::host {
@@ -23,9 +25,14 @@ struct Share {
 // OpenMP's own barrier would also wait for the threads of the region that have no work.
 class Barrier {
  public:
-  void wait(int64_t threads);
+  void wait(int64_t threads, bool is_leader);
+
+  // If this is set, the leader adds to it the processor time that it spends waiting.
+  std::chrono::nanoseconds *leaders_wait = nullptr;
 
  private:
+  void pass(int64_t threads);
+
   alignas(64) std::atomic<int64_t> arrived_{0};
   alignas(64) std::atomic<uint32_t> round_{0};
 };
@@ -45,17 +52,18 @@ struct Member {
   }
 
   void barrier() const {
-    if (size > 1) gate->wait(size);
+    if (size > 1) gate->wait(size, rank == 0);
   }
 };
 
-void configure_teams(int32_t most_threads);
+void configure_teams(const Threads &threads);
 
-// The threads worth using for work on this many points. One inside a parallel region, and in a
-// child of fork, where libgomp would hang.
+// The threads worth using for work on this many points, which may change from call to call. It is
+// one inside a parallel region, and in a child of fork, where libgomp would hang. With no setting
+// from the user, it is also one unless the cores are this process's to use.
 int team_size(int64_t points);
 
-// `body` must not throw.
+// `body` must not throw. It runs in the caller's floating-point modes on every thread.
 void run_team(int threads, const std::function<void(const Member &)> &body);
 
 // A step of the work on one field, which threads share in whole items.

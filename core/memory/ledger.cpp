@@ -47,7 +47,7 @@ inline Ledger::Block &Ledger::live_block(void *address) {
   Block *block = latest_;
   if (block == nullptr || block->address != address) {
     const auto found = blocks_.find(address);
-    block = found != blocks_.end() ? &found->second : nullptr;
+    block = found != blocks_.end() ? found->second.get() : nullptr;
   }
   if (block == nullptr || !block->live) {
     refuse("{} is not a live block. Free each pointer from ferry_malloc once, and unchanged.",
@@ -96,13 +96,18 @@ inline void Ledger::leave_idle(Block &block) {
 }
 
 void Ledger::evict(Block &block, Evicted &evicted) {
-  evicted.push_back(allocation_of(block));
-  expose(evicted.back(), block.bytes);
+  expose(allocation_of(block), block.bytes);
   leave_idle(block);
   block.arena->held -= block.bytes;
   stats_[block.arena->type].held -= block.bytes;
   latest_ = nullptr;
-  blocks_.erase(evicted.back().address);
+  evicted.blocks_.push(blocks_.extract(block.address).mapped().release());
+}
+
+Allocation Evicted::take() {
+  const std::unique_ptr<Ledger::Block> block(blocks_.oldest());
+  blocks_.erase(block.get());
+  return Ledger::allocation_of(*block);
 }
 
 // Oldest first, from all arenas.
@@ -152,11 +157,12 @@ void *Ledger::take(const Request &request, Evicted &evicted) {
 
 void Ledger::add(void *address, const Request &request, Evicted &evicted) {
   const std::lock_guard guard(lock_);
-  Block &block = blocks_[address];
+  Arena &arena = arena_of(request);
+  Block &block = *blocks_.emplace(address, std::make_unique<Block>()).first->second;
   block.address = address;
   block.size_class = size_class(request.bytes);
   block.bytes = class_bytes(block.size_class);
-  block.arena = &arena_of(request);
+  block.arena = &arena;
   block.arena->held += block.bytes;
   stats_[request.type].held += block.bytes;
   ++stats_[request.type].allocations;
@@ -181,13 +187,13 @@ void Ledger::make_pending(void *address) {
 
 void Ledger::finish(void *address, Evicted &evicted) {
   const std::lock_guard guard(lock_);
-  make_idle(blocks_.at(address), evicted);
+  make_idle(*blocks_.at(address), evicted);
 }
 
 // Queued work may still use all of the earlier request.
 void Ledger::revive(void *address, size_t bytes) {
   const std::lock_guard guard(lock_);
-  Block &block = blocks_.at(address);
+  Block &block = *blocks_.at(address);
   hand_out(block, std::max(bytes, block.requested));
 }
 

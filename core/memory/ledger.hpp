@@ -33,8 +33,7 @@ struct Allocation {
   int32_t device;
 };
 
-// Those that the caller must now give back.
-using Evicted = std::vector<Allocation>;
+class Evicted;
 
 class Ledger {
  public:
@@ -62,6 +61,7 @@ class Ledger {
   BriefLock &lock() { return lock_; }
 
  private:
+  friend class Evicted;
   struct Arena;
 
   struct Block {
@@ -99,11 +99,22 @@ class Ledger {
   BriefLock lock_;
   size_t idle_limit_;
   size_t idle_bytes_ = 0;
-  std::unordered_map<void *, Block> blocks_;
+  std::unordered_map<void *, std::unique_ptr<Block>> blocks_;
   Block *latest_ = nullptr;  // handed out last, and so the likeliest to be freed next
   std::vector<std::unique_ptr<Arena>> arenas_;
   uint64_t idle_clock_ = 0;
   std::array<ferry_pool_stats, 4> stats_{};  // by type
+};
+
+// The blocks that the caller must now give back. It allocates nothing, so freeing cannot fail.
+class Evicted {
+ public:
+  [[nodiscard]] bool is_empty() const { return blocks_.oldest() == nullptr; }
+  Allocation take();
+
+ private:
+  friend class Ledger;
+  Chain<Ledger::Block, &Ledger::Block::in_age> blocks_;
 };
 
 }  // namespace ferry::core

@@ -9,6 +9,7 @@
 #include "runtime/device.hpp"
 #include "runtime/range.hpp"
 #include "runtime/runtime.hpp"
+#include "toolkit/fork.hpp"
 #include "toolkit/struct_size.hpp"
 
 using namespace ferry::core;
@@ -34,9 +35,9 @@ struct Storage {
 
   [[nodiscard]] std::byte *on_device() const { return (separate ? separate : host).get(); }
 
-  size_t capacity;
   Block host;
-  Block separate;  // null if the host side serves the device too
+  Block separate;   // null if the host side serves the device too
+  size_t capacity;  // last, so that it never promises more than the blocks hold
 };
 
 }  // namespace
@@ -46,7 +47,7 @@ struct ferry_mirror {
       : device(chosen_device()), bytes(size), storage(size, device) {}
 
   void resize(size_t size) {
-    const std::lock_guard lock(mutex);
+    const std::lock_guard lock(mutex.get());
     if (size > storage.capacity) {
       const DeviceScope scope(device);
       Storage larger(size, device);
@@ -63,7 +64,7 @@ struct ferry_mirror {
   }
 
   void transfer(bool upward, size_t offset, size_t length, const ferry_stream *stream) {
-    const std::shared_lock lock(mutex);
+    const std::shared_lock lock(mutex.get());
     if (offset > bytes || length > bytes - offset) {
       refuse(
           "{} bytes from offset {} pass the end of a buffer of {}. Resize it first, or copy less.",
@@ -79,7 +80,7 @@ struct ferry_mirror {
     if (stream == nullptr) synchronize(queue);
   }
 
-  std::shared_mutex mutex;
+  ferry::toolkit::RenewedInChild<std::shared_mutex> mutex;
   int32_t device;
   size_t bytes;
   Storage storage;
@@ -100,7 +101,7 @@ void ferry_mirror_destroy(ferry_mirror *mirror) {
 
 ferry_status ferry_mirror_describe(ferry_mirror *mirror, ferry_mirror_info *info) {
   return guarded(__func__, [&] {
-    const std::shared_lock lock(require(mirror, "mirror").mutex);
+    const std::shared_lock lock(require(mirror, "mirror").mutex.get());
     ferry::toolkit::write_output({.struct_size = 0,
                                   .bytes = mirror->bytes,
                                   .capacity = mirror->storage.capacity,

@@ -20,46 +20,56 @@ namespace {
 struct Reclaimer {
   void (*reclaim)(void *);
   void *context;
+  const Reclaimer *next;
 };
 
-// Plugins add theirs before ferry has started, and so before there is a pool.
-std::mutex reclaimers_mutex;
-std::vector<Reclaimer> &reclaimers() {
-  static auto &all = *new std::vector<Reclaimer>;
-  return all;
-}
+// Plugins add theirs before ferry has started, and so before there is a pool. None is ever removed,
+// so the list needs no lock.
+constinit std::atomic<const Reclaimer *> reclaimers{nullptr};
 
 struct Pool {
   Ledger ledger{runtime().settings.pool_limit};
   PendingBlocks pending{ledger};
 };
 
-Pool &the_pool();
+// Never destroyed: a pool that frees device memory at exit crashes there.
+constinit std::atomic<Pool *> made_pool{nullptr};
+constinit std::mutex making_mutex;
+
+[[gnu::noinline]] Pool &make_pool() {
+  auto pool = std::make_unique<Pool>();
+  const std::lock_guard lock(making_mutex);
+  if (made_pool == nullptr) made_pool = pool.release();
+  return *made_pool;
+}
+
+inline Pool &the_pool() {
+  Pool *const pool = made_pool.load(std::memory_order_acquire);
+  return pool != nullptr ? *pool : make_pool();
+}
 
 // A child of fork must not inherit a lock from a thread that it lacks.
-Pool *make_pool() {
-  auto *pool = new Pool;
+[[gnu::constructor]] void watch_for_fork() {
   static constexpr auto unlock = [] {
-    the_pool().ledger.lock().unlock();
-    the_pool().pending.mutex().unlock();
+    if (Pool *const pool = made_pool) {
+      pool->ledger.lock().unlock();
+      pool->pending.mutex().unlock();
+    }
+    making_mutex.unlock();
   };
   pthread_atfork(
       [] {
-        the_pool().pending.mutex().lock();
-        the_pool().ledger.lock().lock();
+        making_mutex.lock();
+        if (Pool *const pool = made_pool) {
+          pool->pending.mutex().lock();
+          pool->ledger.lock().lock();
+        }
       },
       unlock,
       [] {
-        if (try_runtime()->has_devices) the_pool().pending.abandon();
+        if (made_pool != nullptr && try_runtime()->has_devices) the_pool().pending.abandon();
         unlock();
       });
-  return pool;
-}
-
-// Never destroyed: a pool that frees device memory at exit crashes there.
-inline Pool &the_pool() {
-  static Pool *const pool = make_pool();
-  return *pool;
 }
 
 // Host memory belongs to no device, and needs no context.
@@ -68,18 +78,20 @@ std::optional<DeviceScope> scope_for(ferry_memtype type, int32_t device) {
   return std::optional<DeviceScope>(std::in_place, device);
 }
 
+void release(const Allocation &block) noexcept {
+  clean_up("releasing memory", block.type == FERRY_MEMORY_HOST ? -1 : block.device, [&] {
+    invoke(runtime().table.allocation, &ferry_allocation_group::release, block.address, block.bytes,
+           block.type);
+  });
+}
+
 // Gives its blocks back to the backend as it goes out of scope, by when no lock is held.
 struct Returns : Evicted {
   Returns() = default;
   Returns(const Returns &) = delete;
   Returns &operator=(const Returns &) = delete;
   ~Returns() {
-    for (const Allocation &block : *this) {
-      clean_up("releasing memory", block.type == FERRY_MEMORY_HOST ? -1 : block.device, [&] {
-        invoke(runtime().table.allocation, &ferry_allocation_group::release, block.address,
-               block.bytes, block.type);
-      });
-    }
+    while (!is_empty()) release(take());
   }
 };
 
@@ -99,13 +111,16 @@ struct Returns : Evicted {
 void *allocate_from_backend(const Request &request) {
   const auto scope = scope_for(request.type, request.device);
   for (bool retried = false;; retried = true) {
+    Allocation block{nullptr, class_bytes(size_class(request.bytes)), request.type, request.device};
     try {
-      void *address = nullptr;
-      invoke(runtime().table.allocation, &ferry_allocation_group::allocate,
-             class_bytes(size_class(request.bytes)), request.type, &address);
+      invoke(runtime().table.allocation, &ferry_allocation_group::allocate, block.bytes, block.type,
+             &block.address);
       Returns returns;
-      the_pool().ledger.add(address, request, returns);
-      return address;
+      the_pool().ledger.add(block.address, request, returns);
+      return block.address;
+    } catch (const std::bad_alloc &) {
+      if (block.address != nullptr) release(block);
+      throw;
     } catch (const Error &error) {
       if (error.status() != FERRY_OUT_OF_MEMORY) throw;
       if (retried) report_full(request, error);
@@ -196,33 +211,37 @@ void free_scratch(void *block, void *stream) noexcept {
       return;
     }
     const ferry_stream queue{.object = stream, .device = allocation.device};
+    // With no event to wait on later, it waits now. The block is freed even if that fails.
+    const auto wait_and_free = [&] {
+      clean_up("releasing scratch", -1, [&] { synchronize(queue); });
+      free(block);
+    };
     try {
       the_pool().pending.add(block, queue);
+    } catch (const std::bad_alloc &) {
+      wait_and_free();
     } catch (const Error &error) {
       // A stream that is being captured takes no event, and has taken no work on the block either.
       if (error.status() == FERRY_UNSUPPORTED) {
         free(block);
         return;
       }
-      // With no event to wait on later, wait now.
-      synchronize(queue);
-      free(block);
-      throw;
+      wait_and_free();
+      if (error.status() != FERRY_OUT_OF_MEMORY) throw;
     }
   });
 }
 
 void add_reclaimer(void (*reclaim)(void *), void *context) {
-  const std::lock_guard lock(reclaimers_mutex);
-  reclaimers().push_back({.reclaim = reclaim, .context = context});
+  auto *const added = new Reclaimer{.reclaim = reclaim, .context = context, .next = reclaimers};
+  while (!reclaimers.compare_exchange_weak(added->next, added)) {
+  }
 }
 
 void trim() {
   if (is_past_the_vendor()) return;
-  std::unique_lock lock(reclaimers_mutex);
-  const std::vector<Reclaimer> all = reclaimers();
-  lock.unlock();
-  for (const Reclaimer &reclaimer : all) reclaimer.reclaim(reclaimer.context);
+  for (const Reclaimer *each = reclaimers; each != nullptr; each = each->next)
+    each->reclaim(each->context);
   the_pool().pending.wait_for_all();
   collect_finished();
   {

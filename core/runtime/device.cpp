@@ -55,14 +55,14 @@ int32_t default_device() {
   }
   int32_t device = -1;
   invoke(runtime().table.devices, &ferry_device_group::in_use, &device);
-  if (device > 0 || (device == 0 && settings.local_rank == 0)) return device;
+  if (device > 0 || (device == 0 && settings.launch.local_rank == 0)) return device;
   if (device == 0) {
     if (!mpi_may_have_made_a_context()) return 0;
     log(FERRY_LOG_INFO,
         "the context on device 0 may be MPI's, so the node-local rank chooses the device. Call "
         "ferry_device_set to choose another.");
   }
-  return settings.local_rank % device_count();
+  return settings.launch.local_rank % device_count();
 }
 
 }  // namespace

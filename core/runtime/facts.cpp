@@ -10,7 +10,7 @@
 #include "host/backend.hpp"
 #include "runtime/error.hpp"
 #include "runtime/runtime.hpp"
-#include "toolkit/entry.hpp"
+#include "toolkit/fork.hpp"
 #include "toolkit/variables.hpp"
 
 namespace ferry::core {
@@ -39,8 +39,9 @@ void add_plugin(Facts &facts, PluginFile &file, const Runtime *current) {
 }
 
 // The CUDA, HIP and sim plugins share these. Each shows its route among its notes.
-constexpr std::array<std::string_view, 4> gpu_settings{"FERRY_GPU_FFT", "FERRY_GPU_THREADS",
-                                                       "FERRY_GPU_LINES", "FERRY_GPU_BANDS"};
+constexpr std::array<std::string_view, 5> gpu_settings{"FERRY_TEST_MOST_CELLS", "FERRY_GPU_FFT",
+                                                       "FERRY_GPU_THREADS", "FERRY_GPU_LINES",
+                                                       "FERRY_GPU_BANDS"};
 
 // A variable named after a plugin is that plugin's.
 void add_settings(Facts &facts, const Settings *settings, std::span<const PluginFile> files) {
@@ -76,9 +77,9 @@ void add_settings(Facts &facts, const Settings *settings, std::span<const Plugin
 }  // namespace
 
 void add_node_facts(Facts &facts) {
-  static std::mutex mutex;
+  static constinit toolkit::RenewedInChild<std::mutex> mutex;
   const Runtime *current = try_runtime();
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(mutex.get());
   // Null if the settings could not be read, in which case nothing was looked for.
   Discovery *found = discovery();
   if (found != nullptr) {

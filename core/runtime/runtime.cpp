@@ -8,6 +8,7 @@
 #include "runtime/error.hpp"
 #include "runtime/log.hpp"
 #include "runtime/services.hpp"
+#include "toolkit/fork.hpp"
 #include "vtable/backend_choice.hpp"
 
 namespace ferry::core {
@@ -15,18 +16,20 @@ namespace {
 
 std::atomic<const StartupError *> failure;
 
-std::mutex start_mutex;
+constinit toolkit::RenewedInChild<std::mutex> start_mutex;
 thread_local bool starting = false;
+thread_local bool lacked_memory = false;  // in this thread's latest try
 Discovery *found = nullptr;
 
 const Runtime *start() {
   const Settings settings = read_settings();
   set_log_level(settings.log_level);
-  host::configure(services(), settings.threads, settings.simd);
+  host::configure(services(), {settings.threads, settings.launch.local_size, settings.launch.cores},
+                  settings.simd);
   const std::vector<std::filesystem::path> folders = plugin_folders(settings.plugin_path);
   found = new Discovery{settings, folders, find_plugin_files(services(), folders)};
   const Backend backend = choose_backend(services(), settings.backend, found->folders, found->files,
-                                         settings.local_rank == 0);
+                                         settings.launch.local_rank == 0);
   log(FERRY_LOG_INFO, "backend {}; the host uses {}", backend.name, host::instruction_set());
   const bool has_devices = backend.table->devices != host::table().devices;
   if (has_devices) watch_for_fork_and_exit();
@@ -42,12 +45,14 @@ const Runtime *start() {
 }
 
 void start_once() {
-  const std::lock_guard lock(start_mutex);
+  const std::lock_guard lock(start_mutex.get());
   if (started != nullptr || failure != nullptr) return;
   try {
     started = start();
   } catch (const Error &error) {
     failure = new StartupError(error.status(), error.what());
+  } catch (const std::bad_alloc &) {
+    throw;  // The next call tries again.
   } catch (const std::exception &error) {
     failure = new StartupError(FERRY_FAILURE, fmt::format("cannot start: {}", error.what()));
   }
@@ -64,13 +69,14 @@ Discovery *discovery() {
 const Runtime *start_runtime() noexcept {
   if (failure != nullptr || starting) return nullptr;
   starting = true;
-  guarded("ferry_init", start_once);
+  lacked_memory = guarded("ferry_init", start_once) == FERRY_OUT_OF_MEMORY;
   starting = false;
   return started;
 }
 
 void throw_startup_failure() {
   if (const StartupError *error = failure) throw StartupError(*error);
+  if (lacked_memory && !starting) throw std::bad_alloc();
   fail(FERRY_FAILURE, "ferry has not started. A plugin may not use it from probe or activate.");
 }
 

@@ -17,20 +17,21 @@ void note_for_plugin(const char *text) noexcept {
   });
 }
 
+const ferry_services offered{.struct_size = sizeof offered,
+                             .host = &host::table(),
+                             .fail = note_backend_failure,
+                             .log = write_log,
+                             .range_push = push_range,
+                             .range_pop = pop_range,
+                             .scratch_acquire = scratch_acquire,
+                             .scratch_release = scratch_release,
+                             .release_idle_memory = release_idle_memory,
+                             .add_reclaimer = add_reclaimer,
+                             .note = note_for_plugin};
+
 }  // namespace
 
 const ferry_services &services() {
-  static const ferry_services offered{.struct_size = sizeof offered,
-                                      .host = &host::table(),
-                                      .fail = note_backend_failure,
-                                      .log = write_log,
-                                      .range_push = push_range,
-                                      .range_pop = pop_range,
-                                      .scratch_acquire = scratch_acquire,
-                                      .scratch_release = scratch_release,
-                                      .release_idle_memory = release_idle_memory,
-                                      .add_reclaimer = add_reclaimer,
-                                      .note = note_for_plugin};
   return offered;
 }
 

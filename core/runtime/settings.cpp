@@ -13,21 +13,8 @@ using namespace toolkit;
 
 constexpr int32_t most_threads = 4096;
 
-// The first of these that is set. MPI's own come first and Slurm's last: ranks that mpirun or Flux
-// starts inside a Slurm job all inherit one set of Slurm's.
-int32_t read_rank(std::initializer_list<const char *> names) {
-  for (const char *name : names) {
-    const std::optional<int32_t> rank = to_integer(variable(name));
-    if (rank && *rank >= 0) return *rank;
-  }
-  return 0;
-}
-
-std::string read_trace_path() {
+std::string read_trace_path(int32_t rank) {
   std::string path(variable("FERRY_TRACE"));
-  const int32_t rank =
-      read_rank({"OMPI_COMM_WORLD_RANK", "MV2_COMM_WORLD_RANK", "PMI_RANK", "PALS_RANKID",
-                 "PMIX_RANK", "FLUX_TASK_RANK", "JSM_NAMESPACE_RANK", "SLURM_PROCID"});
   if (!path.empty() && rank > 0 && path.find("%r") == std::string::npos) path += ".%r";
   for (size_t at = path.find("%r"); at != std::string::npos; at = path.find("%r", at)) {
     path.replace(at, 2, std::to_string(rank));
@@ -39,6 +26,7 @@ std::string read_trace_path() {
 
 Settings read_settings() {
   Settings settings;
+  settings.launch = read_launch();
   if (const auto backend = variable("FERRY_BACKEND"); !backend.empty()) settings.backend = backend;
   // An empty entry is skipped. It does not mean the working directory, as it would in PATH.
   for (const std::string &folder : split(variable("FERRY_PLUGIN_PATH"), ':')) {
@@ -52,14 +40,11 @@ Settings read_settings() {
   settings.pool_limit = read_bytes("FERRY_POOL_LIMIT").value_or(settings.pool_limit);
   settings.unified = read_switch("FERRY_UNIFIED").value_or(false);
   settings.mpi_gpu_aware = read_switch("FERRY_MPI_GPU_AWARE");
-  settings.trace_path = read_trace_path();
+  settings.trace_path = read_trace_path(settings.launch.rank);
   settings.trace_limit = read_bytes("FERRY_TRACE_LIMIT").value_or(settings.trace_limit);
   if (const auto level = read_choice("FERRY_LOG", log_levels)) {
     settings.log_level = static_cast<int32_t>(*level);
   }
-  settings.local_rank = read_rank({"OMPI_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_RANK",
-                                   "MPI_LOCALRANKID", "PALS_LOCAL_RANKID", "FLUX_TASK_LOCAL_ID",
-                                   "JSM_NAMESPACE_LOCAL_RANK", "PMI_LOCAL_RANK", "SLURM_LOCALID"});
   return settings;
 }
 
@@ -69,7 +54,7 @@ std::vector<ShownSetting> show_settings(const Settings &s) {
   return {{"FERRY_BACKEND", s.backend},
           {"FERRY_PLUGIN_PATH", fmt::format("{}", fmt::join(folders, ":"))},
           {"FERRY_DEVICE", s.device ? std::to_string(*s.device) : "automatic"},
-          {"FERRY_THREADS", s.threads > 0 ? std::to_string(s.threads) : "OpenMP's setting"},
+          {"FERRY_THREADS", s.threads > 0 ? std::to_string(s.threads) : "automatic"},
           {"FERRY_SIMD", s.simd.empty() ? "widest" : s.simd},
           {"FERRY_POOL_LIMIT", std::to_string(s.pool_limit)},
           {"FERRY_UNIFIED", on_or_off(s.unified)},

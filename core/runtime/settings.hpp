@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "ferry/plugin.h"
+#include "runtime/launcher.hpp"
 
 namespace ferry::core {
 
@@ -23,7 +24,7 @@ struct Settings {
   std::string trace_path;             // with this process's rank filled in
   size_t trace_limit = size_t{1} << 30;
   int32_t log_level = FERRY_LOG_WARN;
-  int32_t local_rank = 0;
+  Launch launch;
 };
 
 // An empty variable is unset. An unreadable one is an error that quotes it.

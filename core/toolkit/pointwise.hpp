@@ -31,6 +31,13 @@ constexpr PointwiseForm form_of(int32_t operation) {
   return {width, is_square ? 1 : width, is_square ? 0 : factor_width, is_spinor ? 2 : 1};
 }
 
+// Whether a float would lose this factor, or its product with a small constant. The core does such
+// a multiplication on the host in double precision, so no other backend meets one.
+constexpr bool is_beyond_floats(double factor, double largest = 0x1p120) {
+  const double size = factor < 0 ? -factor : factor;
+  return size > largest || (size != 0 && size < 1 / largest);
+}
+
 // Calls body(std::integral_constant<int32_t, operation>{}).
 template <int32_t candidate = FERRY_TIMES_REAL, class Body>
 void with_operation(int32_t operation, const Body &body) {
@@ -41,8 +48,9 @@ void with_operation(int32_t operation, const Body &body) {
   }
 }
 
-// The arrays of one band: one field, or the two of a spinor. Steps count reals.
-template <class Real>
+// The arrays of one band: one field, or the two of a spinor. Steps count reals. The arithmetic is
+// done in `Wide`.
+template <class Real, class Wide = Real>
 struct Band {
   const Real *input;
   Real *output;
@@ -50,23 +58,23 @@ struct Band {
   int64_t input_step;   // from the up field to the down field
   int64_t output_step;  // the same, or from one grid of a spinor density to the next
   int64_t factor_step;  // from one grid of a spinor potential to the next
-  Real keep;
-  Real scale;
+  Wide keep;
+  Wide scale;
 
   // Does element `at`. It reads all of its input first, so the output may be the input.
   template <int32_t operation>
   FERRY_KERNEL void update(int64_t at) const {
     if constexpr (operation == FERRY_TIMES_REAL) {
-      put(at, factor != nullptr ? factor[at] * input[at] : input[at]);
+      put(at, factor != nullptr ? Wide{factor[at]} * input[at] : Wide{input[at]});
     } else if constexpr (operation == FERRY_SQUARE_REAL) {
-      put(at, input[at] * input[at]);
+      put(at, Wide{input[at]} * input[at]);
     } else {
       update_complex<operation>(at, input[2 * at], input[(2 * at) + 1]);
     }
   }
 
   template <int32_t operation>
-  FERRY_KERNEL void update_complex(int64_t at, Real re, Real im) const {
+  FERRY_KERNEL void update_complex(int64_t at, Wide re, Wide im) const {
     if constexpr (operation == FERRY_SQUARE_COMPLEX) {
       put(at, (re * re) + (im * im));
     } else if constexpr (operation == FERRY_TIMES_SPINOR || operation == FERRY_SQUARE_SPINOR) {
@@ -77,8 +85,8 @@ struct Band {
     } else if constexpr (operation == FERRY_TIMES_MIXED) {
       put(2 * at, factor[at] * re, factor[at] * im);
     } else {
-      const Real c = factor[2 * at];
-      const Real s =
+      const Wide c = factor[2 * at];
+      const Wide s =
           operation == FERRY_TIMES_COMPLEX ? factor[(2 * at) + 1] : -factor[(2 * at) + 1];
       put(2 * at, (c * re) - (s * im), (c * im) + (s * re));
     }
@@ -86,39 +94,39 @@ struct Band {
 
   // The spinor is (a + ib, c + id).
   template <int32_t operation>
-  FERRY_KERNEL void update_spinor(int64_t at, Real a, Real b, Real c, Real d) const {
+  FERRY_KERNEL void update_spinor(int64_t at, Wide a, Wide b, Wide c, Wide d) const {
     if constexpr (operation == FERRY_SQUARE_SPINOR) {
-      const Real up = (a * a) + (b * b);
-      const Real down = (c * c) + (d * d);
+      const Wide up = (a * a) + (b * b);
+      const Wide down = (c * c) + (d * d);
       put(at, up + down);
       put(at + output_step, 2 * ((a * c) + (b * d)));
       put(at + (2 * output_step), 2 * ((a * d) - (b * c)));
       put(at + (3 * output_step), up - down);
     } else {
-      const Real v = factor[at];
-      const Real x = factor[at + factor_step];
-      const Real y = factor[at + (2 * factor_step)];
-      const Real z = factor[at + (3 * factor_step)];
+      const Wide v = factor[at];
+      const Wide x = factor[at + factor_step];
+      const Wide y = factor[at + (2 * factor_step)];
+      const Wide z = factor[at + (3 * factor_step)];
       put(2 * at, ((v + z) * a) + (x * c) + (y * d), ((v + z) * b) + (x * d) - (y * c));
       put((2 * at) + output_step, ((v - z) * c) + (x * a) - (y * b),
           ((v - z) * d) + (x * b) + (y * a));
     }
   }
 
-  FERRY_KERNEL void put(int64_t at, Real term) const {
-    output[at] = keep == 0 ? scale * term : (keep * output[at]) + (scale * term);
+  FERRY_KERNEL void put(int64_t at, Wide term) const {
+    output[at] = static_cast<Real>(keep == 0 ? scale * term : (keep * output[at]) + (scale * term));
   }
 
-  FERRY_KERNEL void put(int64_t at, Real re, Real im) const {
+  FERRY_KERNEL void put(int64_t at, Wide re, Wide im) const {
     put(at, re);
     put(at + 1, im);
   }
 };
 
 // Band `index` of a call whose padded_n is filled in. Each later band of a square adds to the sum.
-template <class Real>
-FERRY_KERNEL Band<Real> band_of(const ferry_pointwise_args &args, const PointwiseForm &form,
-                                double scale, int64_t index) {
+template <class Real, class Wide = Real>
+FERRY_KERNEL Band<Real, Wide> band_of(const ferry_pointwise_args &args, const PointwiseForm &form,
+                                      double scale, int64_t index) {
   const bool is_square = form.factor_width == 0;
   const int64_t grid = args.padded_n[0] * args.padded_n[1] * args.n[2];
   const int64_t input_step = args.input_distance * form.input_width;
@@ -129,8 +137,8 @@ FERRY_KERNEL Band<Real> band_of(const ferry_pointwise_args &args, const Pointwis
           input_step,
           output_step,
           grid,
-          static_cast<Real>(is_square && index > 0 ? 1 : args.keep),
-          static_cast<Real>(scale)};
+          static_cast<Wide>(is_square && index > 0 ? 1 : args.keep),
+          static_cast<Wide>(scale)};
 }
 
 }  // namespace ferry::toolkit

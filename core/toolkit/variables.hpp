@@ -62,6 +62,11 @@ inline std::optional<bool> read_switch(const char *name) {
   return choice ? std::optional(*choice % 2 == 1) : std::nullopt;
 }
 
+// What a table of 32-bit indices can reach. A test may lower it, to take the route of larger plans.
+inline int64_t most_indexed_cells() {
+  return read_integer("FERRY_TEST_MOST_CELLS", 1, INT32_MAX).value_or(INT32_MAX);
+}
+
 // Every unit is a power of 1024, however it is spelt, as in Slurm.
 inline std::optional<size_t> read_bytes(const char *name) {
   const std::string_view text = variable(name);

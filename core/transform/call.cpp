@@ -6,6 +6,7 @@
 #include "runtime/device.hpp"
 #include "runtime/error.hpp"
 #include "runtime/runtime.hpp"
+#include "transform/execute.hpp"
 
 namespace ferry::core {
 
@@ -45,8 +46,10 @@ void start(const Call &call, const Terms &terms, std::atomic<bool> &has_queued_w
   if (!synchronous) has_queued_work = true;
   body();
   if (!synchronous) return;
-  synchronize(call.stream);
-  if (runtime().has_devices) pool::collect_finished();
+  unrepeatable([&] {
+    synchronize(call.stream);
+    if (runtime().has_devices) pool::collect_finished();
+  });
 }
 
 void clear(const Operand &operand, const ferry_stream &stream) {

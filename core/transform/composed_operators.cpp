@@ -1,6 +1,7 @@
 #include "transform/composed_operators.hpp"
 
 #include "memory/staging.hpp"
+#include "toolkit/pointwise.hpp"
 #include "transform/execute.hpp"
 #include "transform/pointwise.hpp"
 
@@ -27,7 +28,7 @@ Temporary lists_for(const Transforms &plan, const Call &part) {
 void transform_last(const Transforms &plan, Direction direction, const Call &part,
                     const Operand &from) {
   const auto run = [&] {
-    plan.operation.run(direction, part.step(from, part.output(), part.scale));
+    run_scaled(plan.operation, direction, part.step(from, part.output(), part.scale));
   };
   part.is_in_place() ? unrepeatable(run) : run();
 }
@@ -36,6 +37,15 @@ void transform_last(const Transforms &plan, Direction direction, const Call &par
 
 void multiply(const Call &call, double keep, Side side) {
   run_pointwise(call, product_of(call.operands[2], call.input()), keep, side);
+}
+
+void run_scaled(const Operation &operation, Direction direction, const Call &call) {
+  if (!call.output().layout.type.is_single || !toolkit::is_beyond_floats(call.scale)) {
+    operation.run(direction, call);
+    return;
+  }
+  operation.run(direction, call.step(call.input(), call.output()));
+  multiply(call.step(call.output(), call.output(), call.scale), 0, Side::host);
 }
 
 // Only the last step of each writes the output, so a lack of memory before that does no harm.
@@ -57,7 +67,7 @@ void compose_apply(const Transforms &from, const Transforms &to, const Call &par
   }
   const Temporary list_scratch = lists_for(to, part);
   const Operand lists = list_scratch.as(Role::written);
-  to.operation.run(Direction::forward, part.step(grids, lists, part.scale));
+  run_scaled(to.operation, Direction::forward, part.step(grids, lists, part.scale));
   if (!diagonal.is_empty()) multiply(part.step(part.input(), lists, 1, diagonal), 1, side);
   unrepeatable([&] { multiply(part.step(lists, part.output()), keep, side); });
 }
@@ -102,7 +112,7 @@ void compose_convolve(const Transforms &plan, const Call &part, double keep) {
                   grids.layout.type.is_complex ? FERRY_TIMES_CONJUGATE : FERRY_TIMES_REAL, 0, side);
   }
   filter(partner.is_empty() ? part.input() : grids);
-  plan.operation.run(Direction::backward, part.step(lists, grids, part.scale));
+  run_scaled(plan.operation, Direction::backward, part.step(lists, grids, part.scale));
   unrepeatable([&] { multiply(part.step(grids, part.output(), 1, partner), keep, side); });
 }
 

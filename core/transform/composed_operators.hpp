@@ -23,6 +23,9 @@ void compose_density(const Transforms &plan, const Call &part, int32_t density_k
 // Operands: input, output, kernel, partner.
 void compose_convolve(const Transforms &plan, const Call &part, double keep);
 
+// Runs a transform. A scale that floats cannot hold is applied afterwards, in double precision.
+void run_scaled(const Operation &operation, Direction direction, const Call &call);
+
 // output = keep * output + scale * factor * input, for a real or complex factor, or an empty one.
 void multiply(const Call &call, double keep, Side side);
 

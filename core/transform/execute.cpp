@@ -48,9 +48,13 @@ int64_t fields_worth_overlapping(const Call &call, const Needs &needs) {
   return needs.band * static_cast<int64_t>((least_copied_bytes + bytes - 1) / bytes);
 }
 
-bool is_worth_retrying(const Error &error) {
-  return error.status() == FERRY_OUT_OF_MEMORY &&
-         dynamic_cast<const Unfinished *>(&error) == nullptr;
+// The next attempt tells whether this has helped.
+void try_to_make_room() {
+  try {
+    toolkit::with_failures_only(pool::trim);
+  } catch (const Error &error) {
+    if (!is_worth_retrying(error)) throw;
+  }
 }
 
 // If memory runs out, the scratch that the attempt borrowed is released too, and the fields that
@@ -62,15 +66,18 @@ void run_in_parts(const Call &call, const Needs &needs, const Kernel &kernel, bo
   for (bool has_retried = false; done < call.count; has_retried = true) {
     try {
       const auto run = overlapped < call.count && !has_retried ? run_overlapped : run_in_turn;
-      run(call.part(done, call.count), needs, kernel, most, done);
+      toolkit::with_failures_only(
+          [&] { run(call.part(done, call.count), needs, kernel, most, done); });
     } catch (const Error &error) {
       if (!is_worth_retrying(error)) throw;
       if (has_retried && most == needs.band) {
         if (done == 0 || !loses_values) throw;
-        throw Unfinished(error,
-                         fmt::format("The first {} fields are done, and the rest are not.", done));
+        std::array<char, 80> progress{};
+        fmt::format_to(progress.data(), "The first {} fields are done, and the rest are not.",
+                       done);
+        throw Unfinished(error, progress.data());
       }
-      pool::trim();
+      try_to_make_room();
       if (has_retried) most = std::max<int64_t>(most / needs.band / 2, 1) * needs.band;
     }
   }
@@ -89,13 +96,9 @@ void execute(const Call &call, const Needs &needs, const Kernel &kernel) {
   shared.store_in_order(call);
 }
 
-void unrepeatable(const std::function<void()> &steps) {
-  try {
-    steps();
-  } catch (const Error &error) {
-    if (!is_worth_retrying(error)) throw;
-    throw Unfinished(error, "Part of the output may have been updated.");
-  }
+bool is_worth_retrying(const Error &error) {
+  return error.status() == FERRY_OUT_OF_MEMORY &&
+         dynamic_cast<const Unfinished *>(&error) == nullptr;
 }
 
 }  // namespace ferry::core

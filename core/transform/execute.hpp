@@ -26,13 +26,22 @@ using Kernel = std::function<void(const Call &part)>;
 void execute(const Call &call, const Needs &needs, const Kernel &kernel);
 
 // Memory ran out after some of an output's old values were gone, so nothing may try again.
-class Unfinished : public Error {
+class Unfinished : public toolkit::Amended {
  public:
-  Unfinished(const Error &cause, const std::string &progress)
-      : Error(cause.status(), fmt::format("{} {}", cause.what(), progress)) {}
+  Unfinished(const Error &cause, const char *progress) : Amended(cause.status(), cause, progress) {}
 };
 
+bool is_worth_retrying(const Error &error);
+
 // Runs steps of a kernel that would give a wrong result if they were run twice.
-void unrepeatable(const std::function<void()> &steps);
+template <class Steps>
+void unrepeatable(const Steps &steps) {
+  try {
+    toolkit::with_failures_only(steps);
+  } catch (const Error &error) {
+    if (!is_worth_retrying(error)) throw;
+    throw Unfinished(error, "Part of the output may have been updated.");
+  }
+}
 
 }  // namespace ferry::core

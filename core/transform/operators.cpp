@@ -5,6 +5,7 @@
 #include "runtime/log.hpp"
 #include "runtime/range.hpp"
 #include "toolkit/operator_operands.hpp"
+#include "toolkit/pointwise.hpp"
 #include "transform/composed_operators.hpp"
 #include "transform/execute.hpp"
 #include "transform/plan.hpp"
@@ -42,6 +43,11 @@ void keep_only(const ferry_pw_plan &plan, const Call &call, double keep) {
   } else {
     multiply(call.step(call.output(), call.output(), keep), 0, pointwise_side(plan.desc));
   }
+}
+
+// A backend's own operators hold each factor in the plan's precision.
+bool can_hold(const ferry_pw_plan &plan, double factor, double largest = 0x1p120) {
+  return !is_single(plan.desc) || !is_beyond_floats(factor, largest);
 }
 
 Transforms transforms_of(const ferry_pw_plan &plan) {
@@ -91,10 +97,11 @@ void apply(ferry_pw_plan &plan, ferry_apply_args args, double scale, const ferry
       invoke(from.group, &ferry_operator_group::apply, from.plan, to.plan, &given, scale,
              part.stream.object);
     };
-    run_operator(plan, call, band, from.group != nullptr && from.group == to.group, own,
-                 [&](const Call &part) {
-                   compose_apply(transforms_of(plan), transforms_of(target), part, kind, args.keep);
-                 });
+    const bool is_own = from.group != nullptr && from.group == to.group && can_hold(plan, scale) &&
+                        can_hold(plan, args.keep);
+    run_operator(plan, call, band, is_own, own, [&](const Call &part) {
+      compose_apply(transforms_of(plan), transforms_of(target), part, kind, args.keep);
+    });
   });
 }
 
@@ -121,7 +128,10 @@ void add_density(ferry_pw_plan &plan, const ferry_density_args &args, double sca
       invoke(backend.group, &ferry_operator_group::add_density, backend.plan, &given, scale,
              part.stream.object);
     };
-    run_operator(plan, call, band, backend.group != nullptr, own, [&](const Call &part) {
+    const bool is_own = backend.group != nullptr &&
+                        std::all_of(weights_of(call), weights_of(call) + (args.count / band),
+                                    [&](double weight) { return can_hold(plan, scale * weight); });
+    run_operator(plan, call, band, is_own, own, [&](const Call &part) {
       compose_density(transforms_of(plan), part, kind, weights_of(part));
     });
   });
@@ -145,7 +155,10 @@ void convolve(ferry_pw_plan &plan, const ferry_convolve_args &args, double scale
       invoke(backend.group, &ferry_operator_group::convolve, backend.plan, &given, scale,
              part.stream.object);
     };
-    run_operator(plan, call, 1, backend.group != nullptr, own,
+    // The scale may multiply the kernel first, so it leaves that half of a float's range.
+    const bool is_own =
+        backend.group != nullptr && can_hold(plan, scale, 0x1p60) && can_hold(plan, args.keep);
+    run_operator(plan, call, 1, is_own, own,
                  [&](const Call &part) { compose_convolve(transforms_of(plan), part, args.keep); });
   });
 }

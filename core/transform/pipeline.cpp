@@ -18,7 +18,7 @@ class Overlap {
     if (has_buffers()) synchronize(call_.stream);
     try {
       for (; queued_ * most_ < call_.count; ++queued_) {
-        queue_next(kernel);
+        toolkit::with_failures_only([&] { queue_next(kernel); });
         done += part(queued_).count;
       }
     } catch (const Error &error) {

@@ -2,6 +2,8 @@
 
 #include <tuple>
 
+#include "transform/composed_operators.hpp"
+
 namespace ferry::core {
 
 Plan::~Plan() {
@@ -24,8 +26,9 @@ void Plan::run(Direction direction, const Arrays &arrays, double scale,
             .scale = scale};
   const Terms terms{device_, "the plan", stream, traits_.in_place};
   admit(call, terms);
-  start(call, terms, has_queued_work,
-        [&] { operation_ ? operation_->run(direction, call) : clear(call.output(), call.stream); });
+  start(call, terms, has_queued_work, [&] {
+    operation_ ? run_scaled(*operation_, direction, call) : clear(call.output(), call.stream);
+  });
 }
 
 }  // namespace ferry::core

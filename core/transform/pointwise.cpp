@@ -70,7 +70,10 @@ Side side_of(const ferry_pointwise_group *group) {
 void run_pointwise(Call call, int32_t operation, double keep, Side side) {
   const ferry_pointwise_group *group =
       pointwise_group_for(0, toolkit::demands_of(describe(call, operation, keep)));
-  if (side_of(group) != side) group = runtime().host.pointwise;
+  const bool needs_doubles =
+      call.input().layout.type.is_single &&
+      (toolkit::is_beyond_floats(call.scale) || toolkit::is_beyond_floats(keep));
+  if (side_of(group) != side || needs_doubles) group = runtime().host.pointwise;
   call.operands[1].role = keep == 0 ? Role::written : Role::updated;
   const Needs needs{.side = side_of(group), .band = toolkit::form_of(operation).band};
   execute(call, needs, [&](const Call &part) {

@@ -15,6 +15,8 @@ class Coulomb {
   [[nodiscard]] const std::array<int64_t, 3> &n() const { return n_; }
   [[nodiscard]] double points() const { return static_cast<double>(n_[0] * n_[1] * n_[2]); }
 
+  [[nodiscard]] double volume() const { return volume_; }
+
   // Every cell, with indices from -n / 2, as CP2K lists them.
   [[nodiscard]] std::vector<ferry::Miller> whole_box() const;
 

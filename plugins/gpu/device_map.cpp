@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "gpu/context.hpp"
+#include "toolkit/variables.hpp"
 
 namespace ferry::gpu {
 namespace {
@@ -33,7 +34,7 @@ DeviceMap<Real>::DeviceMap(const ferry_map_desc &desc)
     : cells_(desc.cells),
       entries_(desc.count),
       weight_((desc.flags & FERRY_MAP_AVERAGE) != 0 ? 0.5 : 1) {
-  if (std::max(cells_, entries_) > INT32_MAX)
+  if (std::max(cells_, entries_) > toolkit::most_indexed_cells())
     throw Failure(FERRY_UNSUPPORTED, "a map on the device holds under 2^31 cells");
   std::vector<uint32_t> sources(entries_);
   for (int64_t g = 0; g < entries_; ++g) {

@@ -6,6 +6,7 @@
 
 #include "gpu/capture.hpp"
 #include "gpu/event.hpp"
+#include "toolkit/cache_bound.hpp"
 
 namespace ferry::gpu {
 namespace {
@@ -43,20 +44,24 @@ class CachedPlan {
            shape.batch == shape_.batch;
   }
 
+  [[nodiscard]] int64_t table_bytes() const { return toolkit::fft_table_bytes(shape_.n); }
+
   void run(bool forward, const void *input, void *output, void *stream, bool is_repeatable) {
     const Scratch<std::byte> work(work_bytes_ + 1, stream);
     vendor::Stream queue = handle_of(stream);
     last_use_->hold_back(stream);
     try {
-      vendor::run_fft(plan_, shape_, forward, input, output, work.data(), queue);
-      last_use_->record(stream);
+      toolkit::with_failures_only([&] {
+        vendor::run_fft(plan_, shape_, forward, input, output, work.data(), queue);
+        last_use_->record(stream);
+      });
       has_run_ = true;
     } catch (const Failure &failure) {
       // The plan is about to be destroyed, with no event to show when its work is done.
       clean_up([&] { vendor::synchronize_stream(queue); });
       // Only a plan's first run takes memory.
       if (failure.status() != FERRY_OUT_OF_MEMORY || (is_repeatable && !has_run_)) throw;
-      throw Failure(FERRY_FAILURE, failure.what());
+      throw toolkit::Amended(FERRY_FAILURE, failure, "The output may have been updated.");
     }
   }
 
@@ -99,7 +104,8 @@ void run_cached_fft(const vendor::FftShape &shape, bool forward, const void *inp
   taken.front().run(forward, input, output, stream, is_repeatable);
   const std::lock_guard lock(mutex);
   idle().splice(idle().begin(), taken);
-  if (idle().size() > most_idle_plans) taken.splice(taken.begin(), idle(), std::prev(idle().end()));
+  const auto excess = toolkit::end_of_kept(idle(), most_idle_plans, &CachedPlan::table_bytes);
+  taken.splice(taken.begin(), idle(), excess, idle().end());
 }
 
 void drop_idle_plans() noexcept {

@@ -5,6 +5,7 @@
 
 #include "opencl/device.hpp"
 #include "opencl/streams.hpp"
+#include "toolkit/cache_bound.hpp"
 
 namespace ferry::opencl {
 namespace {
@@ -20,6 +21,8 @@ class CachedFft {
   [[nodiscard]] bool suits(const FftShape &shape, const Device &device) const {
     return shape == shape_ && &device == &device_;
   }
+
+  [[nodiscard]] int64_t table_bytes() const { return toolkit::fft_table_bytes(shape_.n); }
 
   void run(const void *input, void *output, cl_command_queue queue) {
     const std::lock_guard lock(mutex_);
@@ -61,7 +64,7 @@ std::shared_ptr<CachedFft> find(const FftShape &shape, Device &device) {
       std::ranges::find_if(all, [&](const auto &fft) { return fft->suits(shape, device); });
   if (found == all.end()) found = all.insert(found, std::make_shared<CachedFft>(shape, device));
   all.splice(all.begin(), all, found);
-  if (all.size() > most_cached) all.pop_back();
+  all.erase(toolkit::end_of_kept(all, most_cached, &CachedFft::table_bytes), all.end());
   return all.front();
 }
 

@@ -16,6 +16,7 @@ conformance = executable(
     'pointwise_test.cpp',
     'pool_test.cpp',
     'pw_test.cpp',
+    'scales_test.cpp',
     'stream_test.cpp',
     'threads_test.cpp',
   ],
@@ -96,6 +97,17 @@ if 'sim' in plugins
     )
   endforeach
 endif
+
+foreach backend : 'sim' in plugins ? ['host', 'sim'] : ['host']
+  test(
+    'the route of plans past 2^31 cells, on ' + backend,
+    conformance,
+    args: '[pw],[halves],[partial],[map],[operators]',
+    env: {'FERRY_BACKEND': backend, 'FERRY_TEST_MOST_CELLS': '3', 'FERRY_TEST_SAMPLE': '10'} + test_environment,
+    depends: plugin_links,
+    timeout: 900,
+  )
+endforeach
 
 # What ThreadSanitizer runs. As a program of their own, they need no other test to be compiled.
 threads = executable(

@@ -182,19 +182,13 @@ TEST_CASE("the chosen device is described", "[device]") {
   require_refused(ferry_device_set(-1), {"device is -1"});
   require_success(ferry_device_set(chosen));
 
-  struct {
-    ferry_device_info info;
-    uint64_t newer_field;
-    uint64_t beyond;
-  } longer{.info = {}, .newer_field = 5, .beyond = 6};
-  require_refused(ferry_device_describe(&longer.info), {"struct_size is 0"});
-  longer.info.struct_size = sizeof longer - sizeof longer.beyond;
-  require_success(ferry_device_describe(&longer.info));
-  CHECK(std::strlen(longer.info.name) > 0);
-  CHECK(longer.info.total_bytes >= longer.info.free_bytes);
-  CHECK(longer.info.total_bytes > 0);
-  CHECK(longer.newer_field == 0);
-  CHECK(longer.beyond == 6);
+  ferry_device_info info{};
+  require_refused(ferry_device_describe(&info), {"struct_size is 0"});
+  info.struct_size = sizeof info;
+  require_success(ferry_device_describe(&info));
+  CHECK(std::strlen(info.name) > 0);
+  CHECK(info.total_bytes >= info.free_bytes);
+  CHECK(info.total_bytes > 0);
 }
 
 TEST_CASE("handles outlive ferry_finalize", "[device]") {

@@ -15,6 +15,34 @@ contains
     call descriptions()
     call plane_wave_arrays()
     call other_arrays()
+    call guesses()
+  end subroutine
+
+  ! Each of these arrays could mean two things.
+  subroutine guesses()
+    type(ferry_plan) :: p
+    complex(c_double_complex) :: lists(3*17), grid(product(n))
+    real(c_double) :: factor(4*product(n))
+    lists = 1
+    factor = 1
+    call ferry_pw_plan_create(p, n, half_sphere(), FERRY_PW_COMPLEX)
+    call ferry_backward(p, lists, grid, stat=stat, errmsg=errmsg)
+    call check_refused('coefficients has room for 3 fields')
+    call ferry_backward(p, lists(:40), grid, stat=stat, errmsg=errmsg)
+    call check_refused('Give count')
+    call ferry_apply(p, lists(18:), lists(:17), factor(:product(n)), stat=stat, errmsg=errmsg)
+    call check_refused('input has room for 2 fields')
+    call ferry_apply(p, lists(:17), lists(:17), factor, stat=stat, errmsg=errmsg)
+    call check_refused('Give potential_kind')
+    call ferry_apply(p, lists(:17), lists(:17), factor(:2*product(n)), stat=stat, errmsg=errmsg)
+    call check_refused('potential holds exactly 2 times')
+    call ferry_add_density(p, lists(:17), factor, stat=stat, errmsg=errmsg)
+    call check_refused('Give density_kind')
+    call ferry_convolve(p, grid, grid, factor(:34), stat=stat, errmsg=errmsg)
+    call check_refused('Give kernel_kind')
+    call ferry_apply(p, lists, lists, factor, count=1, potential_kind=FERRY_FACTOR_REAL)
+    call check_close(lists(:17), spread(cmplx(product(n), 0, c_double), 1, 17), 'a stated kind')
+    call ferry_destroy(p)
   end subroutine
 
   subroutine descriptions()

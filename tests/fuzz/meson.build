@@ -4,7 +4,7 @@ endif
 
 # Each has its own instrumented copy of the code under test.
 fuzzed = {
-  'settings': ['../../core/vtable/request.cpp', '../../core/runtime/settings.cpp'],
+  'settings': ['../../core/vtable/request.cpp', '../../core/runtime/launcher.cpp', '../../core/runtime/settings.cpp'],
   'descriptors': ['../../core/toolkit/layout.cpp', '../../core/transform/descriptors.cpp', '../../core/transform/index_checks.cpp'],
   'cube': ['../../examples/poisson/cube.cpp', '../../examples/poisson/number_reader.cpp'],
 }

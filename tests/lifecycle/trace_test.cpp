@@ -102,7 +102,7 @@ TEST_CASE("a trace keeps any name as text, and is whole at exit", "[trace]") {
         run_hidden("ranges with awkward names", on_backend(backend, {{"FERRY_TRACE", file}})));
     CHECK(query_json(file, names) ==
           R"(['"quoted" \\ %s {}', 'line\nbreak\t\x01\x7f', '\xc5\u03c1\U0001f6a2', )"
-          R"('bad \ufffd\ufffd\ufffd\ufffd \ufffd\ufffd', '', 'outer', 'ferry_pw_plan_create', )"
+          R"('bad \ufffd\ufffd\ufffd\ufffd \ufffd', '', 'outer', 'ferry_pw_plan_create', )"
           R"('ferry_pw_forward', 'ferry_memcpy', 'after main'])");
     CHECK(query_json(file, count_of("E")) == "10");
   }

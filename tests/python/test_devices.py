@@ -98,6 +98,43 @@ def test_a_call_follows_the_producers_stream(producer):
         call("ferry_stream_synchronize", c.stream)
 
 
+class OldAndMutable(Old):
+    def __setitem__(self, key, value):
+        pass
+
+
+class Negated:
+    """A host array that is negated lazily, and whose capsule drops the sign, as PyTorch's does."""
+
+    def __init__(self, stored):
+        self.stored = stored
+        self.__dlpack__, self.__dlpack_device__ = stored.__dlpack__, stored.__dlpack_device__
+
+    def is_neg(self):
+        return True
+
+    def resolve_neg(self):
+        return -self.stored
+
+
+def test_a_lazy_negation_keeps_its_sign():
+    case = Case(6)
+    c = case.coefficients()
+    assert_close(case.plan.backward(Negated(c)), case.backward(-c))
+    with pytest.raises(ValueError, match="negated view"):
+        case.plan.backward(c, out=Negated(case.grids()))
+
+
+@on_sim
+def test_an_unversioned_capsule_is_written_only_if_its_array_is_mutable():
+    case = Case(7)
+    c, out = case.coefficients(), OldAndMutable(case.grids())
+    with pytest.raises(ValueError, match="read-only"):
+        case.plan.backward(c, out=Old(case.grids()))
+    case.plan.backward(c, out=out)
+    assert_close(out.whole, case.backward(c))
+
+
 @on_sim
 def test_a_result_is_written_after_the_producers_work():
     case = Case(3)

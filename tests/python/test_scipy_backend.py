@@ -1,5 +1,9 @@
 """The backend against SciPy's own transforms."""
 
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import scipy.fft
@@ -109,8 +113,52 @@ def test_anything_else_is_left_to_scipy():
 
 
 def test_plans_are_reused_and_bounded():
-    cache = ferry._fft.plan_for
-    cache.cache_clear()
-    for n in [*range(1, 50), 49]:
+    plans = ferry._fft.plans
+    plans.clear()
+    for n in range(1, 50):
         on_ferry("fft", np.ones(n))
-    assert (cache.cache_info().hits, cache.cache_info().currsize) == (1, 32)
+    kept = list(plans.values())
+    on_ferry("fft", np.ones(49))
+    assert len(kept) == 32
+    assert list(plans.values()) == kept
+    for n in 400_000, 400_001, 400_002, 400_003:
+        on_ferry("fft", np.ones(n, complex))
+    assert [key[0][0][0] for key in plans] == [400_002, 400_003]
+
+
+def in_new_process(code):
+    environment = {**os.environ, "FERRY_BACKEND": "host", "OMP_NUM_THREADS": "4"}
+    environment["OPENBLAS_NUM_THREADS"] = "1"
+    start = "import os, ferry, numpy as np, scipy.fft\n"
+    subprocess.run([sys.executable, "-c", start + code], env=environment, check=True, timeout=120)
+
+
+def test_as_the_global_backend_it_leaves_the_rest_to_scipy():
+    in_new_process(
+        """
+x = np.arange(8.0)
+expected = scipy.fft.dct(x), scipy.fft.hfft(x), scipy.fft.fft(x.astype(np.longdouble))
+scipy.fft.set_global_backend(ferry.scipy_backend)
+found = scipy.fft.dct(x), scipy.fft.hfft(x), scipy.fft.fft(x.astype(np.longdouble))
+assert all((a == b).all() for a, b in zip(found, expected))
+assert not ferry._fft.plans
+scipy.fft.fft(x)
+assert ferry._fft.plans
+"""
+    )
+
+
+def test_workers_follow_scipys_rule():
+    in_new_process(
+        """
+x = np.ones((64, 64, 64), complex)
+threads = lambda: len(os.listdir("/proc/self/task"))
+before = threads()
+with scipy.fft.set_backend(ferry.scipy_backend, only=True):
+    scipy.fft.fftn(x)
+    assert threads() == before
+    with scipy.fft.set_workers(2):
+        scipy.fft.fftn(x)
+    assert threads() == before + min(2, os.cpu_count()) - 1
+"""
+    )

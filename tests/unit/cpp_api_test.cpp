@@ -177,7 +177,27 @@ TEST_CASE("C++ operators pass on each of their arguments", "[cpp]") {
 
   plan.convolve({.count = 2, .input = psi, .output = out, .kernel = Reals{1, 0}});
   CHECK(out == Values{3, 3, 7, 7});
-  plan.convolve(
-      {.input = psi, .output = out, .kernel = imaginary, .partner = Values{1, 2}, .keep = 2}, 0.5);
+  plan.convolve({.count = 1,
+                 .input = psi,
+                 .output = out,
+                 .kernel = imaginary,
+                 .partner = Values{1, 2},
+                 .keep = 2},
+                0.5);
   CHECK(out == Values{{6, 1}, {6, 8}, 7, 7});
+
+  // Arrays that could mean a batch need its count.
+  const std::initializer_list<std::string> asks{"room for 2 fields", "Give count"};
+  require_throws([&] { plan.apply({.input = psi, .output = out, .potential = Reals{2, 4}}); },
+                 asks);
+  require_throws([&] { plan.add_density({.input = psi, .density = density}); }, asks);
+  require_throws([&] { plan.convolve({.input = psi, .output = out, .kernel = Reals{1, 0}}); },
+                 asks);
+  require_throws([&] { plan.backward(psi, out); }, {"2 fields each", "backward_many"});
+  plan.apply({.input = std::span(psi).first(2), .output = out, .potential = Reals{1, 1}}, 0.5);
+  CHECK(out == Values{1, 2, 7, 7});
+  plan.apply(
+      {.input = psi, .output = out, .potential = Reals{1, 1, 0, 0, 0, 0, 0, 0}, .spinor = true},
+      0.5);
+  CHECK(out == psi);
 }

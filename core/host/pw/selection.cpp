@@ -4,6 +4,8 @@
 #include <limits>
 #include <numeric>
 
+#include "toolkit/variables.hpp"
+
 namespace ferry::host {
 namespace {
 
@@ -12,8 +14,8 @@ constexpr uint32_t none = std::numeric_limits<uint32_t>::max();
 }  // namespace
 
 void Selection::check_fits(int64_t count, const Tiling &tiling) {
-  constexpr size_t most = size_t{1} << 31;
-  if (static_cast<size_t>(count) < most && tiling.tiles * tiling.stride < most) return;
+  if (std::max<int64_t>(count, tiling.tiles * tiling.stride) <= toolkit::most_indexed_cells())
+    return;
   throw toolkit::Failure(FERRY_UNSUPPORTED, "the fused transform holds under 2^31 cells");
 }
 

@@ -14,8 +14,9 @@ constexpr int none = -1;
 std::atomic<int> chosen{none};
 
 bool is_host() {
-  static const bool answer = device_api() == "host";
-  return answer;
+  const char *api = nullptr;
+  check(ferry_device_api(&api));
+  return std::string_view(api) == "host";
 }
 
 }  // namespace

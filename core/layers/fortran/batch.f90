@@ -48,6 +48,7 @@ contains
     type(array) :: views(size(operands))
     logical :: counts(size(operands))  ! whether the last dimension counts fields
     integer(c_int64_t) :: last(size(operands)), room(size(operands))
+    logical :: all_have_room
     integer :: i
 
     fields = 1
@@ -68,11 +69,15 @@ contains
       call check_operand(operands(i), views(i), counts(i), last(i))
     end do
     if (status /= FERRY_SUCCESS .or. present(count) .or. any(counts)) return
-    if (assumption == only_one .or. any(room < 2 .and. operands%f%elements > 0)) return
+    if (assumption == only_one) return
+    all_have_room = .not. any(room < 2 .and. operands%f%elements > 0)
     do i = 1, size(operands)
       associate (f => operands(i)%f)
-        if (f%elements == 0 .or. f%stride(1) /= 0) cycle
-        if (assumption == likely_one .and. room(i)*f%elements /= product(views(i)%extent)) cycle
+        if (f%elements == 0 .or. f%stride(1) /= 0 .or. room(i) < 2) cycle
+        ! A longer output alone is only a roomy one, but a longer input would lose its other fields.
+        if (.not. all_have_room .and. i > 1) cycle
+        if (room(i)*f%elements /= product(views(i)%extent) .and. .not. (f%is_list .and. i == 1) &
+            .and. .not. (all_have_room .and. assumption == maybe_one)) cycle
         call refuse(f, 'has room for '//trim(text(room(i)))//' fields, and no dimension that '// &
                     'counts them. Give count, which may be 1.')
       end associate

@@ -18,6 +18,7 @@ module ferry_mod_field
     integer :: divisible = 0            ! a dimension that an array may split into several
     logical :: is_single = .false.
     logical :: is_grid = .false.        ! whether padded_n sets its first two extents
+    logical :: is_list = .false.
   end type
 
 contains
@@ -47,6 +48,7 @@ contains
     character(*), intent(in) :: name
     integer(c_int64_t), intent(in) :: count
     f = packed_field(name, .false., [count])
+    f%is_list = .true.
   end function
 
   ! A grid or a plane with its padding, for which 0 means none.

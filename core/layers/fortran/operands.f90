@@ -6,7 +6,7 @@ module ferry_mod_operands
   use ferry_mod_status
   implicit none
   private
-  public :: named, check_shared, value_or
+  public :: named, check_shared, check_one_real, value_or
 
 contains
 
@@ -41,6 +41,23 @@ contains
     status = refusal(caller//': '//trim(f%name)//' has '//trim(text(product(a%extent)))// &
                      ' elements. A spinor needs exactly '//trim(text(whole%elements))// &
                      ': four grids with no gap between them.')
+  end subroutine
+
+  ! For a real array whose kind the caller has left out. Two of `f` may be pairs of reals, and four
+  ! grids may be a spinor's.
+  subroutine check_one_real(caller, f, a, kind_name, status)
+    character(*), intent(in) :: caller, kind_name
+    type(field), intent(in) :: f
+    type(array), intent(in) :: a
+    integer(c_int32_t), intent(inout) :: status
+    integer(c_int64_t) :: times
+    if (status /= FERRY_SUCCESS .or. .not. a%is_real .or. f%elements == 0) return
+    times = product(a%extent)/f%elements
+    if (times*f%elements /= product(a%extent)) return
+    if (times /= 2 .and. .not. (times == 4 .and. f%is_grid)) return
+    status = refusal(caller//': '//trim(f%name)//' holds exactly '//trim(text(times))// &
+                     ' times the '//trim(text(f%elements))//' reals that the plan needs. Give '// &
+                     kind_name//', which may be FERRY_FACTOR_REAL.')
   end subroutine
 
   pure real(c_double) function value_or(given, otherwise)

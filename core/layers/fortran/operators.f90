@@ -80,6 +80,9 @@ contains
       call check_shared(caller, named(p%space, 'potential', &
                                       args%potential_kind /= FERRY_FACTOR_COMPLEX), &
                         potential, is_spinor, status)
+      if (.not. present(potential_kind)) then
+        call check_one_real(caller, named(p%space, 'potential'), potential, 'potential_kind', status)
+      end if
       if (present(diagonal)) then
         call check_shared(caller, named(p%frequency, 'diagonal', .true.), diagonal, .false., status)
         args%diagonal = diagonal%first
@@ -136,6 +139,9 @@ contains
       o(1) = operand_of(named(p%frequency, 'input'), input, 'input', input_distance)
       call check_batch(caller, o, maybe_one, is_spinor, count, args%count, status)
       call check_shared(caller, named(p%space, 'density', .true.), density, is_spinor, status)
+      if (.not. present(density_kind)) then
+        call check_one_real(caller, named(p%space, 'density'), density, 'density_kind', status)
+      end if
       bands = args%count/merge(2, 1, is_spinor)
       if (present(weights) .and. status == FERRY_SUCCESS .and. bands > 0) then
         copy = weights
@@ -179,6 +185,9 @@ contains
       call check_shared(caller, named(p%frequency, 'kernel', &
                                       args%kernel_kind /= FERRY_FACTOR_COMPLEX), &
                         kernel, .false., status)
+      if (.not. present(kernel_kind)) then
+        call check_one_real(caller, named(p%frequency, 'kernel'), kernel, 'kernel_kind', status)
+      end if
       if (present(partner)) then
         call check_shared(caller, named(p%space, 'partner'), partner, .false., status)
         args%partner = partner%first

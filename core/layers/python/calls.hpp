@@ -32,6 +32,17 @@ void without_gil(const Call &call) {
   check(status);
 }
 
+// A deleter that may wait for a device, whose queue may hold a callback that needs the GIL.
+template <auto destroy>
+struct WithoutGil {
+  template <class T>
+  void operator()(T *object) const {
+    PyThreadState *const state = PyEval_SaveThread();
+    destroy(object);
+    take_back_gil(state);
+  }
+};
+
 void bind_memory(nb::module_ &module);
 void bind_operands(nb::module_ &module);
 void bind_plans(nb::module_ &module);

@@ -10,13 +10,9 @@
 namespace ferry::python {
 namespace {
 
-// A library that took the block through DLPack may still have work queued on it.
-struct FreeBlock {
-  void operator()(void *block) const { ferry_free_sync(block); }
-};
-
 struct Block {
-  std::unique_ptr<void, FreeBlock> memory;
+  // A library that took the block through DLPack may still have work queued on it.
+  std::unique_ptr<void, WithoutGil<ferry_free_sync>> memory;
   int32_t device;
 
   // A negative device means the chosen one.

@@ -2,6 +2,12 @@ if not get_option('python').enabled()
   subdir_done()
 endif
 
+if meson.version().version_compare('<1.2.3')
+  has_distutils = run_command(find_program('python', 'python3'), '-c', 'import distutils.command.install', check: false)
+  if has_distutils.returncode() != 0
+    error('Meson @0@ needs distutils, which Python 3.12 dropped. Install Meson 1.2.3 or later, and name it in the variable MESON.'.format(meson.version()))
+  endif
+endif
 python = import('python').find_installation(pure: false)
 package_folder = python.get_install_dir() / 'ferry'
 
@@ -38,13 +44,21 @@ if builds_core
   endforeach
 endif
 
-# An RPATH, unlike a RUNPATH, comes before LD_LIBRARY_PATH, which may lead to an older libferry.
+# An RPATH, unlike a RUNPATH, comes before LD_LIBRARY_PATH, which may lead to an older libferry. The
+# library is linked by its path, since Meson would put the build's folder first in that RPATH.
+core = {'dependencies': [ferry_dep, nanobind_headers, openmp_dep]}
+if builds_core
+  core = {
+    'dependencies': [ferry_dep.partial_dependency(includes: true), nanobind_headers, openmp_dep],
+    'link_args': [libferry.full_path(), '-Wl,--disable-new-dtags,-rpath,$ORIGIN/lib'],
+    'link_depends': libferry,
+  }
+endif
 extension = python.extension_module(
   '_core',
   ['memory.cpp', 'module.cpp', 'operands.cpp', 'plans.cpp'],
-  dependencies: [ferry_dep, nanobind_headers, openmp_dep],
   link_with: nanobind_library,
-  link_args: builds_core ? ['-Wl,--disable-new-dtags,-rpath,$ORIGIN/lib'] : [],
+  kwargs: core,
   install: true,
   install_tag: 'python-runtime',
   subdir: 'ferry',

@@ -110,13 +110,13 @@ class PwPlan {
     without_gil([&] { return ferry_pointwise(&args, factor, nullptr); });
   }
 
-  std::unique_ptr<ferry_pw_plan, decltype(&ferry_pw_plan_destroy)> plan_{nullptr,
-                                                                         ferry_pw_plan_destroy};
+  std::unique_ptr<ferry_pw_plan, WithoutGil<ferry_pw_plan_destroy>> plan_;
   Triple n_;
   int32_t flags_;
 };
 
-// The host backend starts as many threads as OpenMP allows the calling one. 0 leaves that alone.
+// The host backend starts as many threads as OpenMP allows the calling one, unless FERRY_THREADS is
+// set. 0 leaves that alone.
 template <class Call>
 ferry_status with_threads([[maybe_unused]] int threads, const Call &call) {
 #ifdef _OPENMP
@@ -162,8 +162,7 @@ class FftPlan {
   }
 
  private:
-  std::unique_ptr<ferry_fft_plan, decltype(&ferry_fft_plan_destroy)> plan_{nullptr,
-                                                                           ferry_fft_plan_destroy};
+  std::unique_ptr<ferry_fft_plan, WithoutGil<ferry_fft_plan_destroy>> plan_;
 };
 
 }  // namespace

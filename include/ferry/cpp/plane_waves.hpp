@@ -19,6 +19,10 @@ using Padding = std::array<int64_t, 2>;
 
 class PwPlan;
 
+// The `count` of an operator that is given none. It means one field, or the two of a spinor. If the
+// input has room for more, the call throws and asks for the count.
+inline constexpr int64_t no_count = INT64_MIN;
+
 // The arguments of PwPlan::apply, as in ferry_apply_args. Name those that you need:
 //
 //   plan.apply({.count = bands, .input = psi, .output = h_psi, .potential = v}, 1.0 / points);
@@ -26,7 +30,7 @@ class PwPlan;
 // A distance of 0 means that the fields are packed. The potential is real or complex, as its array
 // is. With `spinor` it is four real grids.
 struct ApplyArgs {
-  int64_t count = 1;                             // the number of fields
+  int64_t count = no_count;                      // the number of fields
   Input input;                                   // coefficients
   int64_t input_distance = 0;                    // from one field's start to the next
   Output output;                                 // coefficients
@@ -42,7 +46,7 @@ struct ApplyArgs {
 // fields are packed. The weights are doubles in either precision. With `spinor` two fields make a
 // band, and the density is four real grids.
 struct DensityArgs {
-  int64_t count = 1;                            // the number of fields
+  int64_t count = no_count;                     // the number of fields
   Input input;                                  // coefficients
   int64_t input_distance = 0;                   // from one field's start to the next
   std::optional<Input> weights = std::nullopt;  // one for each band, or 1 if left out
@@ -53,7 +57,7 @@ struct DensityArgs {
 // The arguments of PwPlan::convolve, as in ferry_convolve_args. A distance of 0 means that the
 // fields are packed. The kernel is real or complex, as its array is.
 struct ConvolveArgs {
-  int64_t count = 1;                            // the number of fields
+  int64_t count = no_count;                     // the number of fields
   Input input;                                  // grids
   int64_t input_distance = 0;                   // from one field's start to the next
   Output output;                                // grids
@@ -73,6 +77,28 @@ const int32_t *flatten(std::span<const std::array<int32_t, N>> list) {
 
 inline int64_t plane_size(int64_t nx, int64_t ny, const Padding &padded_n) {
   return std::max(nx, padded_n[0]) * std::max(ny, padded_n[1]);
+}
+
+inline int64_t count_of(int64_t given, const Field &input, const Input &array, int64_t distance,
+                        bool is_spinor) {
+  if (given != no_count) return given;
+  const int64_t band = is_spinor ? 2 : 1;
+  if (input.size == 0 || distance <= 0 || (array.size - input.size) / distance < (2 * band) - 1)
+    return band;
+  throw Error(FERRY_INVALID_ARGUMENT,
+              "input has room for " + std::to_string(((array.size - input.size) / distance) + 1) +
+                  " fields, and count is left out. Give count, which may be " +
+                  std::to_string(band) + ".");
+}
+
+// For the calls that take one field.
+inline void refuse_batch(const Field &from, const Input &input, const Field &to,
+                         const Output &output) {
+  const int64_t count = from.size > 0 ? input.size / from.size : 0;
+  if (count < 2 || input.size != count * from.size || output.size != count * to.size) return;
+  throw Error(FERRY_INVALID_ARGUMENT,
+              std::string(from.name) + " and " + to.name + " hold " + std::to_string(count) +
+                  " fields each. Call forward_many or backward_many, or pass one field.");
 }
 
 inline int32_t factor_kind(bool is_complex, bool is_spinor) {
@@ -106,11 +132,13 @@ class PwPlan : public detail::Plan<ferry_pw_plan, ferry_pw_plan_destroy> {
 
   // Calls ferry_pw_forward.
   void forward(Input grid, Output coefficients, double scale = 1, StreamRef stream = {}) const {
+    detail::refuse_batch(space_, grid, frequency_, coefficients);
     check(
         ferry_pw_forward(get(), space_.in(grid), frequency_.in(coefficients), scale, stream.get()));
   }
   // Calls ferry_pw_backward.
   void backward(Input coefficients, Output grid, double scale = 1, StreamRef stream = {}) const {
+    detail::refuse_batch(frequency_, coefficients, space_, grid);
     check(ferry_pw_backward(get(), frequency_.in(coefficients), space_.in(grid), scale,
                             stream.get()));
   }
@@ -137,8 +165,8 @@ class PwPlan : public detail::Plan<ferry_pw_plan, ferry_pw_plan_destroy> {
     const detail::Field output = target.frequency_.named("output");
     const bool is_complex = given.potential.is_complex && !given.spinor;
     const auto args = detail::describe<ferry_apply_args>([&](ferry_apply_args &to) {
-      to.count = given.count;
       to.input_distance = input.or_packed(given.input_distance);
+      to.count = detail::count_of(given.count, input, given.input, to.input_distance, given.spinor);
       to.input = input.in(given.input, to.count, to.input_distance);
       to.output_distance = output.or_packed(given.output_distance);
       to.output = output.in(given.output, to.count, to.output_distance);
@@ -154,11 +182,11 @@ class PwPlan : public detail::Plan<ferry_pw_plan, ferry_pw_plan_destroy> {
   // Adds the bands' density to a grid, with ferry_pw_add_density.
   void add_density(const DensityArgs &given, double scale = 1, StreamRef stream = {}) const {
     const detail::Field input = frequency_.named("input");
-    const detail::Field weights{"weights", given.spinor ? given.count / 2 : given.count, {}};
     const auto args = detail::describe<ferry_density_args>([&](ferry_density_args &to) {
-      to.count = given.count;
       to.input_distance = input.or_packed(given.input_distance);
+      to.count = detail::count_of(given.count, input, given.input, to.input_distance, given.spinor);
       to.input = input.in(given.input, to.count, to.input_distance);
+      const detail::Field weights{"weights", given.spinor ? to.count / 2 : to.count, {}};
       if (given.weights) to.weights = static_cast<const double *>(weights.in(*given.weights));
       to.density = space_.factor("density", false, given.spinor).in(given.density);
       to.density_kind = detail::factor_kind(false, given.spinor);
@@ -169,8 +197,8 @@ class PwPlan : public detail::Plan<ferry_pw_plan, ferry_pw_plan_destroy> {
   // Multiplies by a kernel in reciprocal space, with ferry_pw_convolve.
   void convolve(const ConvolveArgs &given, double scale = 1, StreamRef stream = {}) const {
     const auto args = detail::describe<ferry_convolve_args>([&](ferry_convolve_args &to) {
-      to.count = given.count;
       to.input_distance = space_.or_packed(given.input_distance);
+      to.count = detail::count_of(given.count, space_, given.input, to.input_distance, false);
       to.input = space_.named("input").in(given.input, to.count, to.input_distance);
       to.output_distance = space_.or_packed(given.output_distance);
       to.output = space_.named("output").in(given.output, to.count, to.output_distance);

@@ -153,11 +153,12 @@ class Calls final : public Operators {
     const Scratch<Real> columns(most * plan_.column_reals(), stream);
     for (int64_t first = 0; first < count; first += most) {
       try {
-        body({first, std::min(most, count - first), sticks.data(), columns.data(), stream});
+        toolkit::with_failures_only([&] {
+          body({first, std::min(most, count - first), sticks.data(), columns.data(), stream});
+        });
       } catch (const Failure &failure) {
         if (first == 0 || failure.status() != FERRY_OUT_OF_MEMORY) throw;
-        throw Failure(FERRY_FAILURE,
-                      std::string(failure.what()) + ", after some fields had been updated");
+        throw toolkit::Amended(FERRY_FAILURE, failure, "Some fields have been updated.");
       }
     }
   }

@@ -40,10 +40,11 @@ class DeviceArray:
         strides: Shape,
         dtype: np.dtype[Any],
         device: int,
+        is_mutable: bool = True,
     ) -> None:
         self._owner, self._device = owner, device
         self._shape, self._strides, self._dtype = shape, strides, dtype
-        self._is_shared = False
+        self._is_shared, self._is_mutable = False, is_mutable
 
     @property
     def shape(self) -> Shape:
@@ -155,10 +156,20 @@ def is_writable(array: NDArray[Any] | DeviceArray) -> bool:
     """Tell whether the array's owner lets it be changed."""
     if isinstance(array, np.ndarray):
         return array.flags.writeable
-    return isinstance(array._owner, _core.Block) or array._owner.is_writable
+    owner = array._owner
+    return array._is_mutable and (isinstance(owner, _core.Block) or owner.is_writable)
 
 
-def from_dlpack(value: Any, name: str) -> NDArray[Any] | DeviceArray:
+def takes_assignment(value: Any) -> bool:
+    """Tell whether another library's array is mutable, by assigning to none of its elements."""
+    try:
+        value[..., :0] = 0
+    except (TypeError, ValueError, RuntimeError, IndexError):
+        return False
+    return True
+
+
+def from_dlpack(value: Any, name: str, is_written: bool) -> NDArray[Any] | DeviceArray:
     """Return a view of another library's array: a NumPy array if it is in host memory."""
     device_type, device = value.__dlpack_device__()
     if device_type in (CPU, CUDA_HOST, ROCM_HOST):
@@ -175,10 +186,12 @@ def from_dlpack(value: Any, name: str) -> NDArray[Any] | DeviceArray:
         capsule = value.__dlpack__(stream=legacy_default_stream, max_version=(1, 0))
     except TypeError:  # The producer is older than DLPack 1.0.
         capsule = value.__dlpack__(stream=legacy_default_stream)
+    # Only a versioned capsule has a flag for read-only memory. JAX's has none, and is immutable.
+    is_mutable = "dltensor_versioned" in repr(capsule) or (is_written and takes_assignment(value))
     tensor = _core.Tensor(capsule)
     if 0 not in tensor.shape and not _core.is_on_device(tensor.address):
         raise foreign
     if (dtype := DTYPES.get(tensor.type)) is None:
         raise TypeError(f"{name} must hold a type that NumPy has, not DLPack's {tensor.type}")
     strides = tuple(stride * dtype.itemsize for stride in tensor.strides)
-    return DeviceArray(tensor, tuple(tensor.shape), strides, dtype, device)
+    return DeviceArray(tensor, tuple(tensor.shape), strides, dtype, device, is_mutable)

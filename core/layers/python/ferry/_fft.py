@@ -1,6 +1,5 @@
 """Unscaled FFTs between two NumPy arrays, over a bounded cache of plans."""
 
-import functools
 import itertools
 from typing import Any
 
@@ -14,11 +13,35 @@ MOST_AXES = 3
 Axis = tuple[int, int, int]
 
 
-@functools.lru_cache(maxsize=32)
+MOST_PLANS = 32
+MOST_BYTES = 64 << 20
+
+# Oldest first. A dictionary's single steps are atomic, so threads and forks need no lock.
+plans: dict[tuple[tuple[Axis, ...], int, int], _core.FftPlan] = {}
+
+
 def plan_for(axes: tuple[Axis, ...], kind: int, flags: int) -> _core.FftPlan:
     """Return the plan for those axes, of which the first is the halved one if the signal is real."""
-    n, signal, spectrum = zip(*axes, *[(1, 0, 0)] * (MOST_AXES - len(axes)))
-    return _core.FftPlan(len(axes), n, signal, spectrum, kind, flags)
+    key = axes, kind, flags
+    if (plan := plans.pop(key, None)) is None:
+        n, signal, spectrum = zip(*axes, *[(1, 0, 0)] * (MOST_AXES - len(axes)))
+        plan = _core.FftPlan(len(axes), n, signal, spectrum, kind, flags)
+        make_room(table_bytes(axes))
+    plans[key] = plan
+    return plan
+
+
+def table_bytes(axes: tuple[Axis, ...]) -> int:
+    """Return about the most that a plan holds, as it does for a prime length."""
+    return 64 * sum(axis[0] for axis in axes)
+
+
+def make_room(needed: int) -> None:
+    """Drop the oldest plans. The newest stays whatever its size, for a transform and its inverse."""
+    for count, key in enumerate(reversed(list(plans)), 2):
+        needed += table_bytes(key[0])
+        if count > MOST_PLANS or (needed > MOST_BYTES and count > 2):
+            plans.pop(key, None)
 
 
 def merged(axes: list[Axis]) -> list[Axis]:

@@ -26,12 +26,18 @@ class Field:
         self.layout = _core.Layout(shape, dtype)
 
 
-def as_array(value: object, name: str) -> Array:
+def is_negated(value: Any) -> bool:
+    """Tell whether this is a PyTorch view such as z.conj().imag, whose sign DLPack would drop."""
+    return hasattr(value, "is_neg") and bool(value.is_neg())
+
+
+def as_array(value: Any, name: str, is_written: bool = False) -> Array:
     """Return a NumPy array or a DeviceArray, which is a view wherever `value` is an array."""
     if type(value) is np.ndarray or isinstance(value, DeviceArray):
         return value
     if hasattr(value, "__dlpack__") and not isinstance(value, np.ndarray):
-        return _device.from_dlpack(value, name)
+        shown = value.resolve_neg() if is_negated(value) else value
+        return _device.from_dlpack(shown, name, is_written)
     return np.asarray(value)
 
 
@@ -158,7 +164,9 @@ def checked_out(out: Any, shape: Shape, dtype: np.dtype[Any]) -> Array:
     """Return `out` as an array, if it can hold a result of that shape and type."""
     if not hasattr(out, "__dlpack__"):
         raise TypeError(f"out must be an array, not {type(out).__name__}")
-    array = as_array(out, "out")
+    if is_negated(out):
+        raise ValueError("out is a negated view. Pass an array of its own, as resolve_neg() gives.")
+    array = as_array(out, "out", is_written=True)
     if array.dtype != dtype:
         raise TypeError(f"out must have dtype {dtype}, not {array.dtype}")
     if array.shape != shape:

@@ -1,4 +1,4 @@
-"""A backend for scipy.fft: pass this module to scipy.fft.set_backend.
+"""A backend for scipy.fft: pass this module to scipy.fft.set_backend or set_global_backend.
 
 It serves fft, fft2, fftn, rfft, rfft2, rfftn and their inverses, on host arrays of single or double
 precision. It returns NotImplemented for anything else, which SciPy then does itself unless
@@ -23,7 +23,18 @@ __ua_domain__ = "numpy.scipy.fft"
 def __ua_function__(method: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     """Run one of SciPy's functions, or return NotImplemented."""
     function = _FUNCTIONS.get(method.__name__)
-    return NotImplemented if function is None else function(*args, **kwargs)
+    result = NotImplemented if function is None else function(*args, **kwargs)
+    if result is NotImplemented:
+        _keep_scipy_in_reach()
+    return result
+
+
+@functools.cache
+def _keep_scipy_in_reach() -> None:
+    """As the global backend, this one displaces SciPy's own, which is then tried only if listed."""
+    import scipy.fft
+
+    scipy.fft.register_backend("scipy")
 
 
 def _one_axis(
@@ -172,9 +183,11 @@ def _scale(norm: str | None, is_forward: bool, points: int) -> float:
 
 
 def _threads(workers: int | None) -> int:
-    """Return the most threads to use, or 0 for ferry's default. -1 means every processor."""
+    """Return the most threads to use, by SciPy's rule. -1 means every processor."""
     if workers is None:
-        return 0
+        import scipy.fft
+
+        workers = int(scipy.fft.get_workers())
     processors = _processors()
     if operator.index(workers) == 0 or workers < -processors:
         raise ValueError(f"workers must be at least {-processors} and not 0, but it is {workers}")
