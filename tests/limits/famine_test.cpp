@@ -49,12 +49,12 @@ void starve(const std::string &name, const std::function<ferry_status(void *)> &
       CAPTURE(name, first, is_lasting, status, message);
       // The simulated device reports a fault of its own queued work at the next wait.
       ferry_device_synchronize();
-      if (status == FERRY_SUCCESS) REQUIRE(rms_error(result(), expected) <= 1e-13 * rms(expected));
+      REQUIRE((status != FERRY_SUCCESS || rms_error(result(), expected) <= 1e-13 * rms(expected)));
       const bool says_so = message.find("updated") != std::string::npos ||
                            message.find("are done") != std::string::npos;
-      if (status == FERRY_OUT_OF_MEMORY && updates && !says_so) REQUIRE((result() == before));
-      if (ferry::device_api() == "host")
-        REQUIRE((status == FERRY_SUCCESS || status == FERRY_OUT_OF_MEMORY));
+      REQUIRE((status != FERRY_OUT_OF_MEMORY || !updates || says_so || result() == before));
+      REQUIRE((ferry::device_api() != "host" || status == FERRY_SUCCESS ||
+               status == FERRY_OUT_OF_MEMORY));
       REQUIRE(bytes_in_use() == in_use);
     }
   }

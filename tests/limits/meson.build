@@ -1,5 +1,5 @@
 limits = executable(
-  'limits',
+  'limit_tests',
   ['large_test.cpp', 'refusals_test.cpp', 'soak_test.cpp'],
   dependencies: [ferry_dep, oracles_dep, process_dep, catch_dep, threads_dep],
   override_options: quick_build,
