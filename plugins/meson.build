@@ -12,11 +12,13 @@ gpu_dep = declare_dependency(
       'gpu/device.cpp',
       'gpu/device_map.cpp',
       'gpu/event.cpp',
+      'gpu/life.cpp',
       'gpu/own/axis.cpp',
       'gpu/own/operators.cpp',
       'gpu/own/plan.cpp',
       'gpu/own/selection.cpp',
       'gpu/own/stage.cpp',
+      'gpu/own/tuning.cpp',
       'gpu/plan_cache.cpp',
       'gpu/plugin.cpp',
       'gpu/route.cpp',
@@ -45,6 +47,13 @@ device_compiler_args = [
   ['-std=c++20', '-O3', '-I' + meson.current_source_dir(), '-I' + meson.project_source_root() / 'include', '-I' + meson.project_source_root() / 'core'],
   ['-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'],
 ]
+
+# Each object's source and its own arguments. The two precisions of ferry's kernel compile side by side.
+device_objects = {
+  'launch': ['launch', []],
+  'own_double': ['own', ['-DFERRY_REAL=double']],
+  'own_float': ['own', ['-DFERRY_REAL=float']],
+}
 
 plugins = {}
 subdir('cuda')

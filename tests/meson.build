@@ -56,8 +56,11 @@ process_dep = declare_dependency(
   include_directories: [public_include, tests_include],
 )
 
-# Tests run side by side, so idle threads must not spin.
+# Tests run side by side, so idle threads must not spin. A trial would hide a backend's wrong number
+# behind the host's right one, and would choose a route by the clock.
 test_environment = {
+  'FERRY_VERIFY': 'off',
+  'FERRY_GPU_FFT': 'vendor',
   'OMP_WAIT_POLICY': 'passive',
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
   'ASAN_OPTIONS': 'exitcode=99:protect_shadow_gap=0:verify_asan_link_order=0',
@@ -84,6 +87,7 @@ subdir('limits')
 subdir('fuzz')
 subdir('packaging')
 subdir('sim')
+subdir('trials')
 subdir('drop_in')
 if is_thorough or 'cuda' in plugins or 'hip' in plugins
   subdir('vendors')

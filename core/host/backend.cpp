@@ -51,6 +51,22 @@ constexpr ferry_operator_group operator_group{
           return toolkit::answer(services(), [&] { plan_of(plan).convolve(*args, scale); });
         }};
 
+const WithPlaneOperators &planes_of(void *plan) {
+  return static_cast<const WithPlaneOperators &>(*static_cast<const Transform *>(plan));
+}
+
+constexpr ferry_plane_operator_group plane_operator_group{
+    .struct_size = sizeof plane_operator_group,
+    .context = nullptr,
+    .apply =
+        [](void *, void *plan, const ferry_work *work, const void *potential) {
+          return toolkit::answer(services(), [&] { planes_of(plan).apply(*work, potential); });
+        },
+    .add_density =
+        [](void *, void *plan, const ferry_work *work) {
+          return toolkit::answer(services(), [&] { planes_of(plan).add_density(*work); });
+        }};
+
 constexpr ferry_pointwise_group pointwise_group{
     .struct_size = sizeof pointwise_group,
     .context = nullptr,
@@ -58,20 +74,24 @@ constexpr ferry_pointwise_group pointwise_group{
       return toolkit::answer(services(), [&] { run_pointwise(*args, scale); });
     }};
 
-constexpr ferry_table host_table{.struct_size = sizeof host_table,
-                                 .allocation = &allocation_group,
-                                 .memory = &memory_group,
-                                 .devices = &device_group,
-                                 .streams = &stream_group,
-                                 .ranges = &range_group,
-                                 .fft = &fft_group,
-                                 .map = &map_group,
-                                 .pw = &pw_group,
-                                 .halves = &halves_group,
-                                 .operators = &operator_group,
-                                 .pointwise = &pointwise_group,
-                                 .partial = &partial_group,
-                                 .takes = [](const void *, void *) { return toolkit::takes_all; }};
+constexpr ferry_table host_table{
+    .struct_size = sizeof host_table,
+    .allocation = &allocation_group,
+    .memory = &memory_group,
+    .devices = &device_group,
+    .streams = &stream_group,
+    .ranges = &range_group,
+    .fft = &fft_group,
+    .map = &map_group,
+    .pw = &pw_group,
+    .halves = &halves_group,
+    .operators = &operator_group,
+    .pointwise = &pointwise_group,
+    .partial = &partial_group,
+    .plane_operators = &plane_operator_group,
+    .takes = [](const void *, void *) { return toolkit::takes_all | FERRY_TAKES_IDLE_AXIS; },
+    .routes = nullptr,
+    .resets = nullptr};
 
 }  // namespace
 

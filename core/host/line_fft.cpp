@@ -196,8 +196,9 @@ void LineFft<Real>::run_and_return(const Source<Real> &source, const Reals<const
   const Real *twiddles = return_twiddles_.data();
   size_t m = radices_.back();
   size_t blocks = last_blocks_;
-  kernels_.radix[m].meet[coprime_ && radices_.size() == 2 ? 0 : 1](work, blocks, factors, twiddles,
-                                                                   upcoming);
+  const RadixPasses<Real> &last = kernels_.radix[m];
+  (factors.is_shared ? last.meet_shared : last.meet)[coprime_ && radices_.size() == 2 ? 0 : 1](
+      work, blocks, factors, twiddles, upcoming);
   twiddles += 2 * (m - 1) * blocks;
   for (size_t pass = radices_.size() - 2; pass > 0; --pass) {
     const size_t radix = radices_[pass];

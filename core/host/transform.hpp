@@ -23,6 +23,13 @@ class WithOperators : public Transform {
   virtual void convolve(const ferry_convolve_args &args, double scale) const = 0;
 };
 
+// The plane plans of the halves group. Arguments are as ferry_plane_operator_group has them.
+class WithPlaneOperators : public Transform {
+ public:
+  virtual void apply(const ferry_work &work, const void *potential) const = 0;
+  virtual void add_density(const ferry_work &work) const = 0;
+};
+
 void run_pointwise(const ferry_pointwise_args &args, double scale);
 
 std::unique_ptr<Transform> make_transform(const ferry_fft_desc &desc);

@@ -81,10 +81,10 @@ inline void Ledger::make_idle(Block &block, Evicted &evicted) {
   arena.idle_by_age.push(&block);
   idle_bytes_ += block.bytes;
   expose(allocation_of(block), 0);
-  if (idle_bytes_ <= idle_limit_) [[likely]]
+  if (idle_bytes_ <= idle_limit_ && !block.is_retired) [[likely]]
     return;
   // A block that can never be kept does not push the others out.
-  if (block.bytes > idle_limit_) evict(block, evicted);
+  if (block.bytes > idle_limit_ || block.is_retired) evict(block, evicted);
   evict_down_to(idle_limit_, evicted);
 }
 
@@ -200,6 +200,12 @@ void Ledger::revive(void *address, size_t bytes) {
 void Ledger::evict_all(Evicted &evicted) {
   const std::lock_guard guard(lock_);
   evict_down_to(0, evicted);
+}
+
+void Ledger::retire_device_blocks() {
+  const std::lock_guard guard(lock_);
+  for (const auto &[address, block] : blocks_)
+    block->is_retired = block->arena->type != FERRY_MEMORY_HOST;
 }
 
 ferry_pool_stats Ledger::stats(ferry_memtype type) {

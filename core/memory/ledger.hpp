@@ -56,6 +56,9 @@ class Ledger {
 
   void evict_all(Evicted &evicted);
 
+  // No block that a device has a part in will be used again, once it is idle.
+  void retire_device_blocks();
+
   [[nodiscard]] ferry_pool_stats stats(ferry_memtype type);
 
   BriefLock &lock() { return lock_; }
@@ -72,6 +75,7 @@ class Ledger {
     uint64_t idle_since = 0;  // by the count of blocks that have become idle
     Arena *arena = nullptr;
     bool live = true;
+    bool is_retired = false;
     Links<Block> in_bin;
     Links<Block> in_age;
   };

@@ -30,7 +30,10 @@ constinit std::atomic<const Reclaimer *> reclaimers{nullptr};
 struct Pool {
   Ledger ledger{runtime().settings.pool_limit};
   PendingBlocks pending{ledger};
+  std::array<std::atomic<uint64_t>, 64> resets_noticed{};  // by device
 };
+
+thread_local bool has_lost_a_wait = false;
 
 // Never destroyed: a pool that frees device memory at exit crashes there.
 constinit std::atomic<Pool *> made_pool{nullptr};
@@ -155,6 +158,7 @@ void collect_finished() {
 // A caller's block may be only a little too large, so that live blocks alone keep the bound.
 void *allocate(size_t bytes, ferry_memtype type, int32_t device) {
   check_size(bytes);
+  if (type != FERRY_MEMORY_HOST) notice_resets(device);
   const Request request{
       .bytes = bytes, .type = type, .device = device, .largest_fit = bytes + (bytes / 3)};
   if (!the_pool().pending.is_empty()) {
@@ -213,7 +217,7 @@ void free_scratch(void *block, void *stream) noexcept {
     const ferry_stream queue{.object = stream, .device = allocation.device};
     // With no event to wait on later, it waits now. The block is freed even if that fails.
     const auto wait_and_free = [&] {
-      clean_up("releasing scratch", -1, [&] { synchronize(queue); });
+      has_lost_a_wait |= guarded("releasing scratch", [&] { synchronize(queue); }) != FERRY_SUCCESS;
       free(block);
     };
     try {
@@ -250,6 +254,24 @@ void trim() {
   }
   // Small host blocks came from the C library, which keeps their pages until it is asked.
   malloc_trim(0);
+}
+
+uint64_t notice_resets(int32_t device) {
+  const auto count = runtime().table.resets;
+  const uint64_t resets = count != nullptr && !is_past_the_vendor() ? count(device) : 0;
+  if (resets == 0) return 0;
+  std::atomic<uint64_t> &noticed =
+      the_pool().resets_noticed[device % the_pool().resets_noticed.size()];
+  if (noticed != resets) {
+    the_pool().ledger.retire_device_blocks();
+    trim();
+    noticed = resets;
+  }
+  return resets;
+}
+
+void check_scratch_waits() {
+  if (std::exchange(has_lost_a_wait, false)) fail(FERRY_FAILURE, "{}", ferry_last_error());
 }
 
 ferry_pool_stats stats(ferry_memtype type) {

@@ -33,6 +33,14 @@ void add_reclaimer(void (*reclaim)(void *), void *context);
 // Empties the caches, waits for pending blocks, and gives every idle block back.
 void trim();
 
+// How often the caller has reset a device. After each time, this lets go of what the reset has
+// destroyed, so call it with no lock held.
+uint64_t notice_resets(int32_t device);
+
+// Throws if a wait in free_scratch has failed on this thread since the last call. That wait may
+// have been the only one to hear of a failure of the work on the scratch.
+void check_scratch_waits();
+
 ferry_pool_stats stats(ferry_memtype type);
 
 }  // namespace ferry::core::pool

@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <cstdlib>
+#include <utility>
 
 #include "runtime/error.hpp"
 #include "runtime/runtime.hpp"
@@ -14,6 +15,7 @@ namespace ferry::core {
 namespace {
 
 std::atomic<int32_t> chosen{-1};
+thread_local int32_t overriding = FERRY_DEVICE_CHOSEN;
 bool is_child = false;
 std::atomic<bool> is_exiting{false};
 
@@ -94,7 +96,7 @@ void check_not_forked() {
 
 int32_t chosen_device() {
   check_not_forked();
-  int32_t device = chosen;
+  int32_t device = overriding >= 0 ? overriding : chosen.load();
   if (device < 0) {
     chosen.compare_exchange_strong(device, default_device());
     device = chosen;
@@ -147,6 +149,15 @@ ferry_status ferry_device_set(int32_t device) {
 
 ferry_status ferry_device_get(int32_t *device) {
   return guarded(__func__, [&] { require(device, "device") = chosen_device(); });
+}
+
+ferry_status ferry_device_override(int32_t device, int32_t *before) {
+  return guarded(__func__, [&] {
+    if (device == FERRY_DEVICE_CURRENT) device = current_device();
+    if (device != FERRY_DEVICE_CHOSEN) check_device_exists(device, "device");
+    const int32_t earlier = std::exchange(overriding, device);
+    if (before != nullptr) *before = earlier;
+  });
 }
 
 ferry_status ferry_device_activate() {

@@ -39,6 +39,8 @@ Settings read_settings() {
   }
   settings.pool_limit = read_bytes("FERRY_POOL_LIMIT").value_or(settings.pool_limit);
   settings.unified = read_switch("FERRY_UNIFIED").value_or(false);
+  settings.verifies = read_switch("FERRY_VERIFY").value_or(true);
+  settings.placement = read_placement();
   settings.mpi_gpu_aware = read_switch("FERRY_MPI_GPU_AWARE");
   settings.trace_path = read_trace_path(settings.launch.rank);
   settings.trace_limit = read_bytes("FERRY_TRACE_LIMIT").value_or(settings.trace_limit);
@@ -58,6 +60,8 @@ std::vector<ShownSetting> show_settings(const Settings &s) {
           {"FERRY_SIMD", s.simd.empty() ? "widest" : s.simd},
           {"FERRY_POOL_LIMIT", std::to_string(s.pool_limit)},
           {"FERRY_UNIFIED", on_or_off(s.unified)},
+          {"FERRY_VERIFY", on_or_off(s.verifies)},
+          {"FERRY_PLACEMENT", std::string(placements[static_cast<size_t>(s.placement)])},
           {"FERRY_MPI_GPU_AWARE", s.mpi_gpu_aware ? on_or_off(*s.mpi_gpu_aware) : "what MPI says"},
           {"FERRY_TRACE", s.trace_path},
           {"FERRY_TRACE_LIMIT", std::to_string(s.trace_limit)},

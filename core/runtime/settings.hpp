@@ -9,6 +9,7 @@
 
 #include "ferry/plugin.h"
 #include "runtime/launcher.hpp"
+#include "toolkit/placement.hpp"
 
 namespace ferry::core {
 
@@ -20,6 +21,8 @@ struct Settings {
   std::string simd;     // empty takes the widest
   size_t pool_limit = size_t{4} << 30;
   bool unified = false;
+  bool verifies = true;
+  toolkit::Placement placement = toolkit::Placement::automatic;
   std::optional<bool> mpi_gpu_aware;  // only shown: libferry_mpi reads it for itself
   std::string trace_path;             // with this process's rank filled in
   size_t trace_limit = size_t{1} << 30;

@@ -49,6 +49,12 @@ void synchronize(const ferry_stream &stream) {
   invoke(streams(), &ferry_stream_group::synchronize, stream.object);
 }
 
+OwnedStream create_stream(int32_t device) {
+  auto stream = std::make_unique<ferry_stream>(ferry_stream{.object = nullptr, .device = device});
+  invoke(streams(), &ferry_stream_group::create, &stream->object);
+  return OwnedStream(stream.release());
+}
+
 Event::Event(int32_t device) : object_(nullptr, Destroy{device}) {
   const DeviceScope scope(device);
   void *object = nullptr;

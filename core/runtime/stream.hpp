@@ -26,6 +26,15 @@ ferry_stream stream_on(const ferry_stream *stream, int32_t device, const char *o
 // The stream's device must be current.
 void synchronize(const ferry_stream &stream);
 
+// Waits for the stream's work first.
+struct DestroyStream {
+  void operator()(ferry_stream *stream) const { ferry_stream_destroy(stream); }
+};
+using OwnedStream = std::unique_ptr<ferry_stream, DestroyStream>;
+
+// The device must be current.
+OwnedStream create_stream(int32_t device);
+
 class Event {
  public:
   explicit Event(int32_t device);

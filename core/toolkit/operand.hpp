@@ -70,6 +70,13 @@ struct Operand {
     return is_empty() ? nullptr : part(index, 1).data;
   }
 
+  // One of the grids of a shared array, such as a spinor potential's.
+  [[nodiscard]] Operand grid(int64_t index) const {
+    Operand operand = *this;
+    operand.is_shared = false;
+    return operand.part(index, 1);
+  }
+
   const char *name = "";
   std::byte *data = nullptr;
   Layout layout = Layout::packed({}, 0);

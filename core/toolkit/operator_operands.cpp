@@ -18,10 +18,10 @@ void check_grid_factor(const Shape &plan, const char *name, int32_t kind, int64_
   }
 }
 
-Layout grid_factor(const Shape &plan, int32_t kind) {
+Layout grid_factor(const Shape &plan, int32_t kind, int64_t distance) {
   Layout grid = plan.space;
   grid.type = grid.type.as(kind == FERRY_FACTOR_COMPLEX);
-  return grid.repeated(grids_in_factor(kind), plan.space_distance);
+  return grid.repeated(grids_in_factor(kind), distance != 0 ? distance : plan.space_distance);
 }
 
 Layout list_factor(const Shape &plan, int32_t kind) {
@@ -72,7 +72,8 @@ Operands operands_of(const ferry_apply_args &args, const Shape &plan, const Shap
     refuse("diagonal is given with an output_plan. Leave one out.");
   }
   return {input_of(args, plan.frequency), output_of(args, target.frequency),
-          Operand::shared("potential", args.potential, grid_factor(plan, kind), Role::read),
+          Operand::shared("potential", args.potential,
+                          grid_factor(plan, kind, args.potential_distance), Role::read),
           optional("diagonal", args.diagonal, list_factor(plan, FERRY_FACTOR_REAL))};
 }
 
@@ -85,7 +86,8 @@ Operands operands_of(const ferry_density_args &args, const Shape &plan) {
   const Layout doubles =
       Layout::packed({.is_single = false, .is_complex = false}, args.count / fields_in_band(kind));
   return {input_of(args, plan.frequency),
-          Operand::shared("density", args.density, grid_factor(plan, kind), Role::updated),
+          Operand::shared("density", args.density, grid_factor(plan, kind, args.density_distance),
+                          Role::updated),
           optional("weights", args.weights, doubles), Operand{}};
 }
 

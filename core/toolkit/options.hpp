@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <type_traits>
 
 #include "ferry/plugin.h"
 
@@ -36,9 +37,12 @@ template <class Desc>
 uint64_t demands_of(const Desc &desc) {
   uint64_t demands = is_single(desc) ? FERRY_TAKES_SINGLE : FERRY_TAKES_DOUBLE;
   if constexpr (requires { desc.padded_n; }) demands |= is_padded(desc) ? FERRY_TAKES_PADDING : 0;
+  if constexpr (std::is_same_v<Desc, ferry_fft_desc>)
+    demands |= (desc.flags & FERRY_FFT_IDLE_LAST) != 0 ? FERRY_TAKES_IDLE_AXIS : 0;
   return demands;
 }
 
+// Both precisions, and padding.
 inline constexpr uint64_t takes_all = FERRY_TAKES_DOUBLE | FERRY_TAKES_SINGLE | FERRY_TAKES_PADDING;
 
 }  // namespace ferry::toolkit

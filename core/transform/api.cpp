@@ -2,6 +2,8 @@
 #include "runtime/error.hpp"
 #include "runtime/range.hpp"
 #include "runtime/runtime.hpp"
+#include "toolkit/options.hpp"
+#include "toolkit/struct_size.hpp"
 #include "transform/plan.hpp"
 
 using namespace ferry::core;
@@ -22,11 +24,6 @@ struct ferry_map : Plan {
 struct ferry_partial_plan : Plan {
   using Plan::Plan;
   static constexpr PlanTraits traits{.space_name = "signal", .frequency_name = "spectrum"};
-};
-
-struct ferry_plane_plan : Plan {
-  using Plan::Plan;
-  static constexpr PlanTraits traits{.space_name = "planes", .frequency_name = "sticks"};
 };
 
 struct ferry_stick_plan : Plan {
@@ -68,6 +65,17 @@ Batch consecutive(const Plan *plan, Direction direction, int64_t count) {
   const int64_t frequency = plan->shape().frequency.span();
   return direction == Direction::forward ? Batch{count, space, frequency}
                                          : Batch{count, frequency, space};
+}
+
+// It reads the list only once the count is known to be that of a checked one.
+bool is_made_from(const ferry_pw_plan &plan, const ferry_pw_desc &desc) {
+  const ferry_pw_desc &own = plan.desc;
+  return plan.list && !plan.predates_a_reset() && std::ranges::equal(desc.n, own.n) &&
+         desc.kind == own.kind && desc.flags == own.flags &&
+         ferry::toolkit::allocated_extents(desc) == std::to_array(own.padded_n) &&
+         desc.count == own.count &&
+         (desc.count == 0 || (desc.miller != nullptr && locate(desc.miller).host_reaches() &&
+                              std::equal(plan.list->begin(), plan.list->end(), desc.miller)));
 }
 
 constexpr Direction forward = Direction::forward;
@@ -145,6 +153,21 @@ ferry_status ferry_partial_backward(ferry_partial_plan *plan, const void *spectr
 
 ferry_status ferry_pw_plan_create(const ferry_pw_desc *desc, ferry_pw_plan **plan) {
   return create(__func__, desc, plan);
+}
+
+ferry_status ferry_pw_plan_update(const ferry_pw_desc *desc, ferry_pw_plan **plan) {
+  return guarded(__func__, [&] {
+    std::unique_ptr<ferry_pw_plan> fitting(
+        std::exchange(require(plan, "the pointer to the plan"), nullptr));
+    if (!fitting || !is_made_from(*fitting, ferry::toolkit::read_descriptor(desc))) {
+      fitting.reset();
+      runtime();
+      const Range range("ferry_pw_plan_update");
+      fitting = std::make_unique<ferry_pw_plan>(checked(desc), ferry_pw_plan::traits);
+      fitting->list.emplace(desc->miller, desc->miller + (3 * desc->count));
+    }
+    *plan = fitting.release();
+  });
 }
 
 void ferry_pw_plan_destroy(ferry_pw_plan *plan) {

@@ -33,14 +33,7 @@ class BackendPlan {
   [[nodiscard]] void *handle() const { return handle_; }
 
   void run(Direction direction, const Call &part) const {
-    const ferry_work work{.struct_size = sizeof work,
-                          .input = part.input().data,
-                          .output = part.output().data,
-                          .count = part.count,
-                          .input_distance = part.input().layout.distance(),
-                          .output_distance = part.output().layout.distance(),
-                          .scale = part.scale,
-                          .stream = part.stream.object};
+    const ferry_work work = work_of(part);
     const auto run = [&] {
       check(entries_[direction == Direction::forward ? 0 : 1](context_, handle_, &work));
     };
@@ -73,6 +66,10 @@ class BackendOperation : public Operation {
       if (takes(table, table.operators, toolkit::demands_of(desc), plan_.handle())) {
         operators_ = table.operators;
       }
+    } else if constexpr (std::is_same_v<Desc, ferry_plane_desc>) {
+      if (takes(table, table.plane_operators, toolkit::demands_of(desc), plan_.handle())) {
+        plane_operators_ = table.plane_operators;
+      }
     }
   }
 
@@ -82,7 +79,9 @@ class BackendOperation : public Operation {
 
   [[nodiscard]] Side side() const override { return side_; }
   [[nodiscard]] std::string route() const override { return is_staged_ ? staged_route : own_route; }
-  [[nodiscard]] OwnOperators own_operators() const override { return {operators_, plan_.handle()}; }
+  [[nodiscard]] OwnOperators own_operators() const override {
+    return {operators_, plane_operators_, plan_.handle()};
+  }
 
  protected:
   BackendPlan plan_;
@@ -91,6 +90,7 @@ class BackendOperation : public Operation {
   Side side_;
   bool is_staged_;  // the host stands in for the chosen backend
   const ferry_operator_group *operators_ = nullptr;
+  const ferry_plane_operator_group *plane_operators_ = nullptr;
 };
 
 // A stand-in for a thin slice leaves its gaps out, and so needs a plan with other strides.
@@ -136,16 +136,18 @@ class BackendFft final : public BackendOperation {
 
 template <class Made = BackendOperation, class Group, class Create, class Desc>
 OperationPtr ask_group(const ferry_table &table, const Group *group, Create Group::*create,
-                       Desc desc) {
+                       Desc desc, int route) {
   if (group == nullptr) return nullptr;
   if (const uint64_t demands = toolkit::demands_of(desc); !takes(table, group, demands)) {
     const uint64_t missing = demands & ~table.takes(group, nullptr);
-    log(FERRY_LOG_INFO, "the backend does not take {} for this kind of plan",
-        missing == FERRY_TAKES_PADDING ? "padded_n"
-                                       : (toolkit::is_single(desc) ? "FERRY_SINGLE" : "doubles"));
+    const char *lack = toolkit::is_single(desc) ? "FERRY_SINGLE" : "doubles";
+    if (missing == FERRY_TAKES_PADDING) lack = "padded_n";
+    if (missing == FERRY_TAKES_IDLE_AXIS) lack = "FERRY_FFT_IDLE_LAST";
+    log(FERRY_LOG_INFO, "the backend does not take {} for this kind of plan", lack);
     return nullptr;
   }
-  desc.flags &= ~FERRY_ON_HOST;
+  static_assert(FERRY_ROUTE_OF(256) == 1);
+  desc.flags = (desc.flags & ~FERRY_ON_HOST) | (256 * route);
   try {
     return std::make_unique<Made>(table, *group, create, desc);
   } catch (const Error &error) {
@@ -157,28 +159,39 @@ OperationPtr ask_group(const ferry_table &table, const Group *group, Create Grou
 
 }  // namespace
 
-OperationPtr ask(const ferry_table &table, const ferry_fft_desc &desc) {
-  return ask_group<BackendFft>(table, table.fft, &ferry_fft_group::create, desc);
+OperationPtr ask(const ferry_table &table, const ferry_fft_desc &desc, int route) {
+  return ask_group<BackendFft>(table, table.fft, &ferry_fft_group::create, desc, route);
 }
 
-OperationPtr ask(const ferry_table &table, const ferry_map_desc &desc) {
-  return ask_group(table, table.map, &ferry_map_group::create, desc);
+OperationPtr ask(const ferry_table &table, const ferry_map_desc &desc, int route) {
+  return ask_group(table, table.map, &ferry_map_group::create, desc, route);
 }
 
-OperationPtr ask(const ferry_table &table, const ferry_pw_desc &desc) {
-  return ask_group(table, table.pw, &ferry_pw_group::create, desc);
+OperationPtr ask(const ferry_table &table, const ferry_pw_desc &desc, int route) {
+  return ask_group(table, table.pw, &ferry_pw_group::create, desc, route);
 }
 
-OperationPtr ask(const ferry_table &table, const ferry_plane_desc &desc) {
-  return ask_group(table, table.halves, &ferry_halves_group::create_planes, desc);
+OperationPtr ask(const ferry_table &table, const ferry_plane_desc &desc, int route) {
+  return ask_group(table, table.halves, &ferry_halves_group::create_planes, desc, route);
 }
 
-OperationPtr ask(const ferry_table &table, const ferry_stick_desc &desc) {
-  return ask_group(table, table.halves, &ferry_halves_group::create_sticks, desc);
+OperationPtr ask(const ferry_table &table, const ferry_stick_desc &desc, int route) {
+  return ask_group(table, table.halves, &ferry_halves_group::create_sticks, desc, route);
 }
 
-OperationPtr ask(const ferry_table &table, const ferry_partial_desc &desc) {
-  return ask_group(table, table.partial, &ferry_partial_group::create, desc);
+OperationPtr ask(const ferry_table &table, const ferry_partial_desc &desc, int route) {
+  return ask_group(table, table.partial, &ferry_partial_group::create, desc, route);
+}
+
+ferry_work work_of(const Call &part) {
+  return {.struct_size = sizeof(ferry_work),
+          .input = part.input().data,
+          .output = part.output().data,
+          .count = part.count,
+          .input_distance = part.input().layout.distance(),
+          .output_distance = part.output().layout.distance(),
+          .scale = part.scale,
+          .stream = part.stream.object};
 }
 
 }  // namespace ferry::core

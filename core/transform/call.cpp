@@ -39,12 +39,18 @@ void start(const Call &call, const Terms &terms, std::atomic<bool> &has_queued_w
            const std::function<void()> &body) {
   if (call.output().is_empty()) return;
   const DeviceScope scope(terms.device);
+  if (const uint64_t resets = pool::notice_resets(terms.device);
+      terms.resets.value_or(resets) != resets) {
+    refuse("device {} has been reset since the plan was made. Destroy the plan, and make it again.",
+           terms.device);
+  }
   const bool synchronous =
       terms.stream == nullptr || std::ranges::any_of(call.operands, [](const Operand &operand) {
         return !operand.is_empty() && operand.location.is_pageable();
       });
   if (!synchronous) has_queued_work = true;
   body();
+  pool::check_scratch_waits();
   if (!synchronous) return;
   unrepeatable([&] {
     synchronize(call.stream);

@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 #include <functional>
+#include <optional>
 
 #include "memory/location.hpp"
 
@@ -15,6 +16,8 @@ struct Call {
   int64_t first = 0;  // of a part, the place of its first field in the whole
   double scale = 1;
   ferry_stream stream{};
+  double keep = 0;                  // of an operator, or of pointwise arithmetic
+  const double *weights = nullptr;  // of a density: one for each band of the whole call
 
   [[nodiscard]] const Operand &input() const { return operands[0]; }
   [[nodiscard]] const Operand &output() const { return operands[1]; }
@@ -31,9 +34,10 @@ struct Call {
 // What a public entry point asks of its call.
 struct Terms {
   int32_t device;
-  const char *owner;               // of that device, for messages
-  const ferry_stream *stream;      // as the caller gave it
-  const char *in_place = nullptr;  // null forbids it, and otherwise what it needs, for messages
+  const char *owner;                 // of that device, for messages
+  const ferry_stream *stream;        // as the caller gave it
+  const char *in_place = nullptr;    // null forbids it, and otherwise what it needs, for messages
+  std::optional<uint64_t> resets{};  // of the device, when the plan was made
 };
 
 // Refuses a bad operand, stream or overlap. Sets the call's stream, and locates each operand.

@@ -6,6 +6,7 @@
 #include "toolkit/options.hpp"
 #include "transform/chain.hpp"
 #include "transform/descriptors.hpp"
+#include "transform/execute.hpp"
 #include "transform/routes.hpp"
 
 namespace ferry::core {
@@ -29,7 +30,46 @@ OperationPtr compose_grid(const Desc &desc) {
                make_operation(map.descriptor(desc.flags)));
 }
 
+// The longer of the idle axis and the batch is the batch of each step, and the other is a loop.
+class AlongIdleAxis final : public Operation {
+ public:
+  AlongIdleAxis(OperationPtr fft, size_t axis) : fft_(std::move(fft)), axis_(axis) {}
+
+  void run(Direction direction, const Call &call) const override {
+    execute(call, {.side = side()}, [&](const Call &part) {
+      const bool loops_over_fields = part.count < part.input().layout.axes[axis_].extent;
+      const auto slice = [&](Operand array, int64_t index) {
+        auto &axes = array.layout.axes;
+        if (loops_over_fields) std::swap(axes[axis_], axes[Layout::batch]);
+        array.data += index * std::exchange(axes[axis_], {}).stride * array.layout.type.bytes();
+        return array;
+      };
+      const auto run = [&] {
+        for (int64_t index = 0;
+             index < std::min(part.count, part.input().layout.axes[axis_].extent); ++index)
+          fft_->run(direction, part.step(slice(part.input(), index), slice(part.output(), index)));
+      };
+      part.is_in_place() ? unrepeatable(run) : run();
+    });
+  }
+
+  [[nodiscard]] Side side() const override { return fft_->side(); }
+  [[nodiscard]] std::string route() const override { return fft_->route(); }
+
+ private:
+  OperationPtr fft_;
+  size_t axis_;
+};
+
 }  // namespace
+
+OperationPtr compose(const ferry_fft_desc &desc) {
+  if ((desc.flags & FERRY_FFT_IDLE_LAST) == 0) return nullptr;
+  ferry_fft_desc plain = desc;
+  plain.flags &= ~FERRY_FFT_IDLE_LAST;
+  --plain.rank;
+  return std::make_unique<AlongIdleAxis>(make_operation(checked(&plain)), plain.rank);
+}
 
 OperationPtr compose(const ferry_pw_desc &desc) {
   return compose_grid(desc);

@@ -8,6 +8,9 @@
 
 namespace ferry::core {
 
+// An FFT with an idle axis, from one without. It is null for any other FFT.
+OperationPtr compose(const ferry_fft_desc &desc);
+
 OperationPtr compose(const ferry_pw_desc &desc);
 OperationPtr compose(const ferry_plane_desc &desc);
 OperationPtr compose(const ferry_stick_desc &desc);

@@ -9,22 +9,6 @@
 #include "runtime/runtime.hpp"
 
 namespace ferry::core {
-namespace {
-
-// Waits for the stream's work first.
-struct DestroyStream {
-  void operator()(ferry_stream *stream) const { ferry_stream_destroy(stream); }
-};
-using OwnedStream = std::unique_ptr<ferry_stream, DestroyStream>;
-
-OwnedStream create_stream(int32_t device) {
-  auto stream = std::make_unique<ferry_stream>(ferry_stream{.object = nullptr, .device = device});
-  invoke(runtime().table.streams, &ferry_stream_group::create, &stream->object);
-  return OwnedStream(stream.release());
-}
-
-}  // namespace
-
 struct CopyLanes::Lanes {
   explicit Lanes(int32_t device)
       : stored{Event(device), Event(device), Event(device)},

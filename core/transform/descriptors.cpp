@@ -134,8 +134,14 @@ void complete_strides(std::span<int64_t, 3> strides, int64_t rank, int64_t first
 
 ferry_fft_desc checked(const ferry_fft_desc *given) {
   ferry_fft_desc desc = toolkit::read_descriptor(given);
-  check_flags(desc.flags);
+  check_flags(desc.flags, FERRY_SINGLE | FERRY_ON_HOST | FERRY_FFT_IDLE_LAST,
+              "FERRY_SINGLE, FERRY_ON_HOST and FERRY_FFT_IDLE_LAST");
   check_fft_axes(desc.kind, desc.rank, desc.n);
+  if (desc.rank == 1 && (desc.flags & FERRY_FFT_IDLE_LAST) != 0) {
+    refuse(
+        "rank is 1, and FERRY_FFT_IDLE_LAST leaves no axis to transform. Count the idle axis in "
+        "the rank.");
+  }
   complete_strides(desc.signal_stride, desc.rank, desc.n[0], desc.n[1], "signal_stride");
   complete_strides(desc.spectrum_stride, desc.rank, spectrum_length(desc, 0), desc.n[1],
                    "spectrum_stride");

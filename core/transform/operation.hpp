@@ -17,6 +17,7 @@ using toolkit::Shape;
 // A backend's plan, and its operators if they take that plan.
 struct OwnOperators {
   const ferry_operator_group *group = nullptr;
+  const ferry_plane_operator_group *on_planes = nullptr;
   void *plan = nullptr;
 };
 

@@ -8,9 +8,9 @@ namespace ferry::core {
 
 Plan::~Plan() {
   if (has_queued_work) clean_up("destroying a plan", device_, synchronize_device);
-  clean_up("destroying a plan", device_, [&] { operation_.reset(); });
+  clean_up("destroying a plan", device_, [&] { routes_.reset(); });
   // Still there only if the vendor is out of reach.
-  std::ignore = operation_.release();
+  std::ignore = routes_.release();
 }
 
 void Plan::run(Direction direction, const Arrays &arrays, double scale,
@@ -24,10 +24,17 @@ void Plan::run(Direction direction, const Arrays &arrays, double scale,
                                             arrays.output, to, Role::written)},
             .count = arrays.count,
             .scale = scale};
-  const Terms terms{device_, "the plan", stream, traits_.in_place};
+  const Terms terms = this->terms(stream, traits_.in_place);
   admit(call, terms);
   start(call, terms, has_queued_work, [&] {
-    operation_ ? run_scaled(*operation_, direction, call) : clear(call.output(), call.stream);
+    if (!routes_) {
+      clear(call.output(), call.stream);
+      return;
+    }
+    routes_->run({forward ? Job::forward : Job::backward}, call, *routes_,
+                 [&](const Operation &operation, const Operation &, const Call &given) {
+                   run_scaled(operation, direction, given);
+                 });
   });
 }
 

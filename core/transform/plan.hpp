@@ -1,11 +1,14 @@
-// What every public plan and map is: an operation, its shape and its device.
+// What every public plan and map is: its routes, its shape and its device.
 #pragma once
 
 #include <atomic>
+#include <optional>
+#include <vector>
 
+#include "memory/pool.hpp"
 #include "runtime/device.hpp"
 #include "transform/descriptors.hpp"
-#include "transform/routes.hpp"
+#include "transform/plan_routes.hpp"
 
 namespace ferry::core {
 
@@ -30,7 +33,8 @@ class Plan {
   Plan(const Desc &desc, const PlanTraits &traits)
       : shape_(shape_of(desc)), traits_(traits), device_(chosen_device()) {
     const DeviceScope scope(device_);
-    if (!shape_.is_empty()) operation_ = make_operation(desc);
+    resets_ = pool::notice_resets(device_);
+    if (!shape_.is_empty()) routes_ = std::make_unique<Routes>(desc);
   }
   ~Plan();
   Plan(const Plan &) = delete;
@@ -38,8 +42,12 @@ class Plan {
 
   [[nodiscard]] const Shape &shape() const { return shape_; }
   [[nodiscard]] int32_t device() const { return device_; }
+  [[nodiscard]] bool predates_a_reset() const { return pool::notice_resets(device_) != resets_; }
+  [[nodiscard]] Terms terms(const ferry_stream *stream, const char *in_place = nullptr) const {
+    return {device_, "the plan", stream, in_place, resets_};
+  }
   // Null for an empty shape.
-  [[nodiscard]] const Operation *operation() const { return operation_.get(); }
+  [[nodiscard]] Routes *routes() const { return routes_.get(); }
 
   void run(Direction direction, const Arrays &arrays, double scale, const ferry_stream *stream);
 
@@ -50,7 +58,8 @@ class Plan {
   Shape shape_;
   PlanTraits traits_;
   int32_t device_;
-  OperationPtr operation_;
+  uint64_t resets_ = 0;
+  std::unique_ptr<Routes> routes_;
 };
 
 }  // namespace ferry::core
@@ -64,6 +73,13 @@ struct ferry_pw_plan : ferry::core::Plan {
     desc.miller = nullptr;
   }
 
-  ferry_pw_desc desc;  // checked, and without its list
+  ferry_pw_desc desc;                        // checked, and without its list
+  std::optional<std::vector<int32_t>> list;  // if ferry_pw_plan_update made the plan
   std::atomic_flag has_logged_composing;
+};
+
+struct ferry_plane_plan : ferry::core::Plan {
+  using Plan::Plan;
+  static constexpr ferry::core::PlanTraits traits{.space_name = "planes",
+                                                  .frequency_name = "sticks"};
 };

@@ -1,5 +1,7 @@
 #include "transform/pointwise.hpp"
 
+#include <bit>
+
 #include "runtime/device.hpp"
 #include "runtime/range.hpp"
 #include "runtime/runtime.hpp"
@@ -7,6 +9,7 @@
 #include "transform/descriptors.hpp"
 #include "transform/execute.hpp"
 #include "transform/routes.hpp"
+#include "transform/verdicts.hpp"
 
 namespace ferry::core {
 namespace {
@@ -56,6 +59,37 @@ Call call_of(const ferry_pointwise_args &args) {
   return call;
 }
 
+// The public call has no plan, so its shape counts only roughly.
+void run_on_proven_route(const Call &call, const ferry_pointwise_args &args) {
+  const Settings &settings = runtime().settings;
+  const Side side = pointwise_side(args);
+  const auto on = [&](int route) {
+    return [&, route](const Call &given) {
+      run_pointwise(given, args.operation, given.keep,
+                    route == host_route ? std::nullopt : std::optional(side));
+    };
+  };
+  const bool may_move = settings.placement != toolkit::Placement::device && is_placeable(call);
+  int route = 0;
+  if (pointwise_group_for(args.flags, toolkit::demands_of(args)) == runtime().host.pointwise ||
+      (may_move && settings.placement == toolkit::Placement::host)) {
+    route = host_route;
+  } else if (settings.verifies || may_move) {
+    Subject subject{
+        .name = "pointwise", .flags = args.flags, .details = {toolkit::is_padded(args) ? 1 : 0}};
+    for (size_t axis = 0; axis < 3; ++axis)
+      subject.n[axis] = static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(args.n[axis])));
+    const Task task{Job::pointwise, args.operation, toolkit::form_of(args.operation).band};
+    const auto prepare = [&](int number) {
+      return number == composed_route ? Kernel{} : Kernel{on(number)};
+    };
+    route = decide({subject, task, call, path_of(call, task, false),
+                    routes_of(runtime().host, nullptr), 1, 1, false, std::cref(prepare)})
+                .route;
+  }
+  on(route)(call);
+}
+
 }  // namespace
 
 const ferry_pointwise_group *pointwise_group_for(int32_t flags, uint64_t demands) {
@@ -67,7 +101,7 @@ Side side_of(const ferry_pointwise_group *group) {
   return runtime().has_devices && group != runtime().host.pointwise ? Side::device : Side::host;
 }
 
-void run_pointwise(Call call, int32_t operation, double keep, Side side) {
+void run_pointwise(Call call, int32_t operation, double keep, std::optional<Side> side) {
   const ferry_pointwise_group *group =
       pointwise_group_for(0, toolkit::demands_of(describe(call, operation, keep)));
   const bool needs_doubles =
@@ -91,13 +125,13 @@ ferry_status ferry_pointwise(const ferry_pointwise_args *args, double scale, fer
     const ferry_pointwise_args known = checked(args);
     Call call = call_of(known);
     call.scale = scale;
+    call.keep = known.keep;
     const Terms terms{.device = stream != nullptr ? stream->device : chosen_device(),
                       .owner = stream != nullptr ? "the stream" : "ferry's choice",
                       .stream = stream,
                       .in_place = call.output().is_shared ? nullptr : "equal distances"};
     admit(call, terms);
     std::atomic<bool> has_queued_work;
-    start(call, terms, has_queued_work,
-          [&] { run_pointwise(call, known.operation, known.keep, pointwise_side(known)); });
+    start(call, terms, has_queued_work, [&] { run_on_proven_route(call, known); });
   });
 }

@@ -1,6 +1,8 @@
 // The arithmetic of ferry/pointwise.h, by the backend or else by the host.
 #pragma once
 
+#include <optional>
+
 #include "toolkit/options.hpp"
 #include "transform/call.hpp"
 
@@ -17,7 +19,7 @@ Side pointwise_side(const Desc &desc) {
 }
 
 // The call has an input, an output and perhaps a factor, each a list or a grid of one shape. `keep`
-// sets the output's role. It runs on `side` if it can, and otherwise on the host.
-void run_pointwise(Call call, int32_t operation, double keep, Side side);
+// sets the output's role. The backend does it if that works on `side`, and otherwise the host.
+void run_pointwise(Call call, int32_t operation, double keep, std::optional<Side> side);
 
 }  // namespace ferry::core

@@ -1,8 +1,11 @@
 // ferry_report. It finds each route by making a small plan, as a caller's would be made.
+#include <fmt/ranges.h>
+
 #include "runtime/facts.hpp"
 #include "runtime/runtime.hpp"
 #include "transform/plan.hpp"
 #include "transform/pointwise.hpp"
+#include "transform/verdicts.hpp"
 
 namespace ferry::core {
 namespace {
@@ -16,9 +19,16 @@ struct Options {
   int64_t padded;  // the allocated length of a grid's first two axes
 };
 
-template <class Desc>
-OperationPtr operation_for(const Desc &desc) {
-  return make_operation(checked(&desc));
+// What `describe` says of each route that the trials would choose from.
+template <class Desc, class Describe = std::string (Operation::*)() const>
+std::string route_for(const Desc &desc, const Describe &describe = &Operation::route) {
+  std::vector<std::string> texts;
+  Routes(checked(&desc)).for_each_rival([&](const char *name, const Operation &operation) {
+    const std::string text = std::invoke(describe, operation);
+    texts.push_back(name != nullptr ? fmt::format("{} ({})", text, name) : text);
+  });
+  return fmt::format("{}{}", texts.size() > 1 ? "the fastest in a trial of: " : "",
+                     fmt::join(texts, ", "));
 }
 
 ferry_pw_desc plane_wave_desc(const Options &o) {
@@ -27,42 +37,31 @@ ferry_pw_desc plane_wave_desc(const Options &o) {
 }
 
 std::string fft_route(const Options &o) {
-  return operation_for(
-             ferry_fft_desc{
-                 sizeof(ferry_fft_desc), 3, {side, side, side}, {}, {}, FERRY_FFT_COMPLEX, o.flags})
-      ->route();
+  return route_for(ferry_fft_desc{
+      sizeof(ferry_fft_desc), 3, {side, side, side}, {}, {}, FERRY_FFT_COMPLEX, o.flags});
 }
 
 std::string map_route(const Options &o) {
-  return operation_for(
-             ferry_map_desc{sizeof(ferry_map_desc), side, 1, &first_cell, nullptr, o.flags})
-      ->route();
+  return route_for(ferry_map_desc{sizeof(ferry_map_desc), side, 1, &first_cell, nullptr, o.flags});
 }
 
 std::string plane_wave_route(const Options &o) {
-  return operation_for(plane_wave_desc(o))->route();
+  return route_for(plane_wave_desc(o));
 }
 
 std::string halves_route(const Options &o) {
-  return operation_for(ferry_plane_desc{sizeof(ferry_plane_desc),
-                                        {side, side},
-                                        1,
-                                        origin.data(),
-                                        FERRY_PW_COMPLEX,
-                                        o.flags,
-                                        {o.padded, o.padded}})
-      ->route();
+  return route_for(ferry_plane_desc{sizeof(ferry_plane_desc),
+                                    {side, side},
+                                    1,
+                                    origin.data(),
+                                    FERRY_PW_COMPLEX,
+                                    o.flags,
+                                    {o.padded, o.padded}});
 }
 
 std::string partial_route(const Options &o) {
-  return operation_for(ferry_partial_desc{sizeof(ferry_partial_desc),
-                                          side,
-                                          1,
-                                          {side, 1, 1},
-                                          nullptr,
-                                          FERRY_FFT_COMPLEX,
-                                          o.flags})
-      ->route();
+  return route_for(ferry_partial_desc{
+      sizeof(ferry_partial_desc), side, 1, {side, 1, 1}, nullptr, FERRY_FFT_COMPLEX, o.flags});
 }
 
 std::string pointwise_route(const Options &o) {
@@ -74,11 +73,12 @@ std::string pointwise_route(const Options &o) {
 }
 
 std::string operator_route(const Options &o) {
-  const OperationPtr operation = operation_for(plane_wave_desc(o));
-  if (operation->own_operators().group != nullptr) return operation->route();
-  const bool stays =
-      operation->side() == Side::host || pointwise_side(plane_wave_desc(o)) == Side::device;
-  return stays ? "composed" : "composed, with their arithmetic staged through the host";
+  return route_for(plane_wave_desc(o), [&](const Operation &operation) -> std::string {
+    if (operation.own_operators().group != nullptr) return operation.route();
+    const bool stays =
+        operation.side() == Side::host || pointwise_side(plane_wave_desc(o)) == Side::device;
+    return stays ? "composed" : "composed, with their arithmetic staged through the host";
+  });
 }
 
 // The route in double precision, and then those that differ from it.
@@ -116,6 +116,7 @@ ferry_status ferry_report(ferry_report_visitor visit, void *context) {
     require(visit, "visit");
     Facts facts;
     if (try_runtime() != nullptr) add_routes(facts);
+    add_verdicts(facts);
     add_node_facts(facts);
     for (const auto &[section, item, key, value] : facts) {
       visit(context, section.c_str(), item.c_str(), key.c_str(), value.c_str());

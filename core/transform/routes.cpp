@@ -20,6 +20,9 @@ OperationPtr ask_host(const Desc &desc, const char *what) {
 template <class Desc>
 OperationPtr make_primitive(const Desc &desc, const char *what) {
   OperationPtr operation = ask(table_for(desc.flags), desc);
+  if constexpr (requires { compose(desc); }) {
+    if (!operation && has_fft_for(desc)) operation = compose(desc);
+  }
   if (!operation) operation = ask_host(desc, what);
   if (!operation) fail(FERRY_UNSUPPORTED, "neither the backend nor the host can do {}", what);
   return operation;
@@ -27,11 +30,9 @@ OperationPtr make_primitive(const Desc &desc, const char *what) {
 
 template <class Desc>
 OperationPtr make_plane_wave(const Desc &desc, const char *what) {
-  const ferry_table &table = table_for(desc.flags);
-  OperationPtr operation = ask(table, desc);
+  OperationPtr operation = ask(table_for(desc.flags), desc);
   // With no FFT of the backend's own to compose, the host's fused transform is the faster route.
-  const bool has_fft = takes(table, table.fft, toolkit::demands_of(desc) & ~FERRY_TAKES_PADDING);
-  if (!operation && !has_fft) operation = ask_host(desc, what);
+  if (!operation && !has_fft_for(desc)) operation = ask_host(desc, what);
   if (operation) return operation;
   log(FERRY_LOG_INFO, "composing {} from FFT, scatter and gather", what);
   return compose(desc);

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <forward_list>
 #include <string_view>
 #include <vector>
@@ -62,6 +63,9 @@ Entries entries(const ferry_halves_group &g) {
 Entries entries(const ferry_operator_group &g) {
   return {{"apply", g.apply}, {"add_density", g.add_density}, {"convolve", g.convolve}};
 }
+Entries entries(const ferry_plane_operator_group &g) {
+  return {{"apply", g.apply}, {"add_density", g.add_density}};
+}
 Entries entries(const ferry_pointwise_group &g) {
   return {{"run", g.run}};
 }
@@ -104,13 +108,15 @@ void for_each_slot(const Visit &visit) {
   visit(&ferry_table::operators, "operator");
   visit(&ferry_table::pointwise, "pointwise");
   visit(&ferry_table::partial, "partial");
+  visit(&ferry_table::plane_operators, "plane operator");
 }
 
 // A table in force mixes the groups of several plugins, and each answers for its own.
 struct Owner {
   const void *group;
-  decltype(ferry_table::takes) takes;  // or null
-  const void *wrapped;                 // the operators that these wrap, or null
+  decltype(ferry_table::takes) takes;    // or null
+  decltype(ferry_table::routes) routes;  // or null
+  const void *wrapped;                   // the operators that these wrap, or null
 };
 
 // It grows only while ferry starts. The newest entry comes first, since a stack may be tried again.
@@ -126,12 +132,21 @@ uint64_t ask_owner(const void *group, void *plan) {
   return group != nullptr ? host::table().takes(group, plan) : 0;
 }
 
-// A layer may copy a whole table, and change some of it. What it has copied of these four members
+const ferry_route *routes_of_owner(const void *group, int32_t *count) {
+  const auto owner = std::ranges::find(*owners, group, &Owner::group);
+  return owner != owners->end() && owner->routes != nullptr ? owner->routes(group, count) : nullptr;
+}
+
+// A layer may copy a whole table, and change some of it. What it has copied of these members
 // says nothing, since they would not suit the groups that it has changed.
 ferry_table without_copies(const ferry_table &beneath, ferry_table layer) {
   const ferry_table &host = host::table();
   if (layer.operators == beneath.operators || layer.operators == host.operators)
     layer.operators = nullptr;
+  if (layer.plane_operators == beneath.plane_operators ||
+      layer.plane_operators == host.plane_operators)
+    layer.plane_operators = nullptr;
+  if (layer.routes == beneath.routes) layer.routes = nullptr;
   if (layer.pointwise == beneath.pointwise) layer.pointwise = nullptr;
   if (layer.partial == beneath.partial) layer.partial = nullptr;
   if (layer.takes == beneath.takes || layer.takes == host.takes) layer.takes = nullptr;
@@ -156,6 +171,8 @@ ferry_table still_visible(const ferry_table &beneath, const ferry_table &layer) 
   }
   if (replaces(&ferry_table::map)) table.partial = nullptr;
   if ((layer.pw != nullptr ? layer.pw : table.pw) != beneath.pw) table.operators = nullptr;
+  if ((layer.halves != nullptr ? layer.halves : table.halves) != beneath.halves)
+    table.plane_operators = nullptr;
   return table;
 }
 
@@ -173,10 +190,15 @@ const ferry_table &overlay(const ferry_table &beneath, const ferry_table *layer)
   }
   const ferry_table own = without_copies(beneath, *layer);
   ferry_table table = still_visible(beneath, own);
-  const void *const wrapped = table.operators;
-  if (own.operators != nullptr && wrapped == nullptr &&
+  const ferry_table visible = table;
+  if (own.operators != nullptr && visible.operators == nullptr &&
       (own.pw == nullptr || own.pw == beneath.pw)) {
     fail(FERRY_UNAVAILABLE, "its operator group needs a pw group, or operators beneath to wrap");
+  }
+  if (own.plane_operators != nullptr && visible.plane_operators == nullptr &&
+      (own.halves == nullptr || own.halves == beneath.halves)) {
+    fail(FERRY_UNAVAILABLE,
+         "its plane operator group needs a halves group, or plane operators beneath to wrap");
   }
   if (owners == nullptr) owners = new std::forward_list<Owner>;
   for_each_slot([&](auto slot, std::string_view name) {
@@ -185,12 +207,24 @@ const ferry_table &overlay(const ferry_table &beneath, const ferry_table *layer)
     table.*slot = own.*slot;
     const void *const group = own.*slot;
     if (group == beneath.*slot || group == host::table().*slot) return;
-    owners->push_front({group, own.takes, group == own.operators ? wrapped : nullptr});
+    const bool may_wrap = group == own.operators || group == own.plane_operators;
+    owners->push_front({group, own.takes, own.routes, may_wrap ? visible.*slot : nullptr});
   });
   table.takes = ask_owner;
+  table.routes = routes_of_owner;
+  if (table.devices != beneath.devices)
+    table.resets = layer->resets != beneath.resets ? layer->resets : nullptr;
   static constinit std::forward_list<ferry_table> *kept = nullptr;
   if (kept == nullptr) kept = new std::forward_list<ferry_table>;
   return kept->emplace_front(table);
+}
+
+std::span<const ferry_route> routes_of(const ferry_table &table, const void *group) {
+  static constexpr ferry_route only{.name = "the backend", .is_named = 0};
+  int32_t count = 0;
+  const ferry_route *const list = table.routes != nullptr ? table.routes(group, &count) : nullptr;
+  if (list == nullptr || count < 1) return {&only, 1};
+  return {list, static_cast<size_t>(std::min(count, FERRY_MOST_ROUTES))};
 }
 
 }  // namespace ferry::core

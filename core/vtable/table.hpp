@@ -1,6 +1,8 @@
 // Laying a plugin's groups over those beneath.
 #pragma once
 
+#include <span>
+
 #include "ferry/plugin.h"
 
 namespace ferry::core {
@@ -15,5 +17,8 @@ inline bool takes(const ferry_table &table, const void *group, uint64_t demands,
                   void *plan = nullptr) {
   return group != nullptr && (table.takes(group, plan) & demands) == demands;
 }
+
+// The routes that a group offers, of which there is at least one.
+std::span<const ferry_route> routes_of(const ferry_table &table, const void *group);
 
 }  // namespace ferry::core

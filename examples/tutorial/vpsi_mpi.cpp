@@ -1,9 +1,8 @@
 // vpsi.cpp, with the grid and the G list shared among MPI ranks.
-#include <ferry/mpi.h>
 
 #include <cmath>
 #include <cstdio>
-#include <ferry/ferry.hpp>
+#include <ferry/mpi.hpp>
 #include <numbers>
 #include <vector>
 
@@ -46,27 +45,10 @@ int main(int argc, char **argv) try {
       for (int x = 0; x < n; ++x) v.push_back(2 * std::cos(2 * std::numbers::pi * (x + 2 * z) / n));
 
   // 3. All ranks make the plan together, and apply the potential together.
-  const ferry_mpi_desc share{.struct_size = sizeof share,
-                             .n = {n, n, n},
-                             .first_plane = first_plane,
-                             .plane_count = plane_count,
-                             .count = std::ssize(miller),
-                             .miller = miller.empty() ? nullptr : miller[0].data(),
-                             .kind = FERRY_PW_COMPLEX,
-                             .flags = 0,
-                             .padded_n = {}};
-  ferry_mpi_plan *plan = nullptr;
-  ferry::check(ferry_mpi_plan_create(&share, MPI_COMM_WORLD, &plan));
-
+  const ferry::MpiPlan plan({n, n, n}, {first_plane, plane_count}, miller, FERRY_PW_COMPLEX,
+                            MPI_COMM_WORLD);
   std::vector<ferry::Complex> v_psi(miller.size());
-  ferry_apply_args args{};
-  args.struct_size = sizeof args;
-  args.count = 1;
-  args.input = psi.data();
-  args.output = v_psi.data();
-  args.potential = v.data();
-  ferry::check(ferry_mpi_apply(plan, &args, 1.0 / points, nullptr));
-  ferry_mpi_plan_destroy(plan);
+  plan.apply({.input = psi, .output = v_psi, .potential = v}, 1.0 / points);
 
   std::printf("%zu plane waves on %s\n", miller.size(), ferry::backend_name().c_str());
   for (size_t g = 0; g < miller.size(); ++g) {

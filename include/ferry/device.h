@@ -36,6 +36,18 @@ FERRY_API ferry_status ferry_device_set(int32_t device);
  * on that device does not count. */
 FERRY_API ferry_status ferry_device_get(int32_t *device);
 
+/* Special device numbers. */
+enum {
+  /* The calling thread's current device in the vendor's runtime, or else the chosen one. */
+  FERRY_DEVICE_CURRENT = -1,
+  /* The device that is chosen for the whole process. */
+  FERRY_DEVICE_CHOSEN = -2
+};
+
+/* Chooses a device for this thread alone, until it is called with FERRY_DEVICE_CHOSEN. `before`
+ * gets the number that undoes the call, and may be null. */
+FERRY_API ferry_status ferry_device_override(int32_t device, int32_t *before);
+
 /* Makes the chosen device the vendor's current one on this thread, for the caller's own calls. */
 FERRY_API ferry_status ferry_device_activate(void);
 

@@ -27,6 +27,14 @@ enum {
   FERRY_FFT_REAL = 1
 };
 
+/* An option of an FFT alone, for its `flags`. */
+enum {
+  /* The last of two or three axes is not transformed. It only counts transforms, as a batch does.
+   * So one call can transform along a middle axis, with the axes on both sides of it as its
+   * batches. */
+  FERRY_FFT_IDLE_LAST = 8
+};
+
 /* Describes an FFT. A stride is positive, and counts elements of its own array, which are reals for
  * a real signal. Each stride must clear everything that the shorter ones span. If all of an array's
  * strides are 0, it is packed with axis 0 fastest. Axes past the rank are ignored. */
@@ -37,7 +45,7 @@ typedef struct ferry_fft_desc {
   int64_t signal_stride[3];   /* from one element to the next, along each axis */
   int64_t spectrum_stride[3]; /* the same for the spectrum */
   int32_t kind;               /* FERRY_FFT_COMPLEX or FERRY_FFT_REAL */
-  int32_t flags;              /* the options of options.h */
+  int32_t flags;              /* the options of options.h, and FERRY_FFT_IDLE_LAST */
 } ferry_fft_desc;
 
 /* A plan for FFTs of one shape. */

@@ -2,6 +2,7 @@
 #ifndef FERRY_MEMORY_H
 #define FERRY_MEMORY_H
 
+#include "device.h"
 #include "status.h"
 #include "stream.h"
 
@@ -23,13 +24,7 @@ enum {
  * block too. On failure `*block` is null. */
 FERRY_API ferry_status ferry_malloc(void **block, size_t bytes, ferry_memtype type);
 
-/* A special device number, for ferry_malloc_on. */
-enum {
-  /* The calling thread's current device in the vendor's runtime, or else the chosen one. */
-  FERRY_DEVICE_CURRENT = -1
-};
-
-/* Allocates as ferry_malloc does, but on the device that you name. */
+/* Allocates as ferry_malloc does, but on the device that you name, or on FERRY_DEVICE_CURRENT. */
 FERRY_API ferry_status ferry_malloc_on(void **block, size_t bytes, ferry_memtype type,
                                        int32_t device);
 

@@ -7,7 +7,7 @@
  *
  * A call that is refused changes nothing. A call that runs out of memory never updates a field
  * twice, and its message says so if it had updated some. Fields do not mix, so a NaN in one band
- * reaches no other band's output. */
+ * reaches no other band's output. A band's last bits may depend on how many the call has. */
 #ifndef FERRY_OPERATORS_H
 #define FERRY_OPERATORS_H
 
@@ -19,7 +19,7 @@ enum {
   FERRY_FACTOR_REAL = 0,
   /* One complex number. A complex potential needs a FERRY_PW_COMPLEX plan. */
   FERRY_FACTOR_COMPLEX = 1,
-  /* Four real grids in a row, for a FERRY_PW_COMPLEX plan. Fields 2b and 2b + 1 are then the up and
+  /* Four real grids, for a FERRY_PW_COMPLEX plan. Fields 2b and 2b + 1 are then the up and
    * down parts of band b. A potential is (v, bx, by, bz), which means v + b.sigma. A density is
    * psi^H psi, then psi^H sigma psi for x, y and z. */
   FERRY_FACTOR_SPINOR = 2
@@ -41,6 +41,8 @@ typedef struct ferry_apply_args {
   double keep;            /* the factor on the old output, which with 0 is not read */
   int32_t potential_kind; /* a FERRY_FACTOR_ constant */
   int32_t flags;          /* must be 0 */
+  /* The reals from one grid of a spinor potential to the next. 0 means no gap. */
+  int64_t potential_distance;
 } ferry_apply_args;
 
 /* Applies a local potential to each field, and adds a term that is diagonal in G.
@@ -62,13 +64,15 @@ typedef struct ferry_density_args {
   void *density;        /* a real grid, or four */
   int32_t density_kind; /* FERRY_FACTOR_REAL or FERRY_FACTOR_SPINOR */
   int32_t flags;        /* must be 0 */
+  /* The reals from one grid of a spinor density to the next. 0 means no gap. */
+  int64_t density_distance;
 } ferry_density_args;
 
 /* Adds the density of the bands to a grid.
  *
  *   density += scale * sum over b of weights[b] * |B[input_b]|^2
  *
- * The bands are added in order. */
+ * The bands are added in a fixed order. */
 FERRY_API ferry_status ferry_pw_add_density(ferry_pw_plan *plan, const ferry_density_args *args,
                                             double scale, ferry_stream *stream);
 

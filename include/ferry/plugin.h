@@ -15,28 +15,52 @@
 /* The version of this interface. A plugin that was built for another is rejected. */
 #define FERRY_PLUGIN_ABI_MAJOR 2
 
+/* One of several ways in which a group can do a plan's work. The core tries each on the device, and
+ * keeps the fastest that is right. */
+typedef struct ferry_route {
+  const char *name; /* for messages */
+  /* Not 0 if the user has named this route. No later one is then tried on a plan that it takes, and
+   * its wrong number is an error. */
+  int64_t is_named;
+} ferry_route;
+
+/* The most routes that a group can offer. */
+#define FERRY_MOST_ROUTES 6
+
+/* The route that `create` is asked for, from its descriptor's flags. It is 0 for a group that
+ * offers none. A layer that passes the descriptor on asks for the same route. */
+#define FERRY_ROUTE_OF(flags) ((flags) / 256)
+
 /* The vtable. In a plugin's table, a null group keeps the one beneath. A group is absent or
  * complete. In the table beneath, only the groups from `fft` on can be null. Tables and groups last
  * as long as the process. */
 typedef struct ferry_table {
-  size_t struct_size;                              /* sizeof this struct */
-  const struct ferry_allocation_group *allocation; /* memory for the pool */
-  const struct ferry_memory_group *memory;         /* pointer kinds, copies and fills */
-  const struct ferry_device_group *devices;        /* devices */
-  const struct ferry_stream_group *streams;        /* streams and events */
-  const struct ferry_range_group *ranges;          /* profiler ranges */
-  const struct ferry_fft_group *fft;               /* plain FFTs */
-  const struct ferry_map_group *map;               /* gather and scatter */
-  const struct ferry_pw_group *pw;                 /* the plane-wave transform */
-  const struct ferry_halves_group *halves;         /* its two halves */
-  const struct ferry_operator_group *operators;    /* apply, density and convolve */
-  const struct ferry_pointwise_group *pointwise;   /* arithmetic on each point */
-  const struct ferry_partial_group *partial;       /* partial transforms */
+  size_t struct_size;                                       /* sizeof this struct */
+  const struct ferry_allocation_group *allocation;          /* memory for the pool */
+  const struct ferry_memory_group *memory;                  /* pointer kinds, copies and fills */
+  const struct ferry_device_group *devices;                 /* devices */
+  const struct ferry_stream_group *streams;                 /* streams and events */
+  const struct ferry_range_group *ranges;                   /* profiler ranges */
+  const struct ferry_fft_group *fft;                        /* plain FFTs */
+  const struct ferry_map_group *map;                        /* gather and scatter */
+  const struct ferry_pw_group *pw;                          /* the plane-wave transform */
+  const struct ferry_halves_group *halves;                  /* its two halves */
+  const struct ferry_operator_group *operators;             /* apply, density and convolve */
+  const struct ferry_pointwise_group *pointwise;            /* arithmetic on each point */
+  const struct ferry_partial_group *partial;                /* partial transforms */
+  const struct ferry_plane_operator_group *plane_operators; /* apply and density on planes */
   /* Says what work one of this table's groups takes, as FERRY_TAKES_ constants. The core hands it
-   * nothing else. For `operators`, the question is about one plan of `pw`, and 0 declines that
-   * plan. Otherwise `plan` is null. A table with no `takes` gets FERRY_TAKES_DOUBLE alone. A group
-   * that wraps one beneath can return beneath->takes(that group, plan). */
+   * nothing else. For either group of operators, the question is about one plan, and 0 declines
+   * that plan. Otherwise `plan` is null. A table with no `takes` gets FERRY_TAKES_DOUBLE alone. A
+   * group that wraps one beneath can return beneath->takes(that group, plan). */
   uint64_t (*takes)(const void *group, void *plan);
+  /* Lists the routes of this table's fft, map, pw or halves group, with the default first, and sets
+   * `count`. The list lasts as long as the process. A null list or entry means one route. */
+  const ferry_route *(*routes)(const void *group, int32_t *count);
+  /* For a table with devices that a caller can reset behind ferry's back, and otherwise null. It
+   * counts the resets of one device so far. When the count grows, the core reuses no block that it
+   * holds, and refuses the older plans. The plugin must still take their destruction. */
+  uint64_t (*resets)(int32_t device);
 } ferry_table;
 
 /* The answers of a table's `takes`. Combine them with `|`. */
@@ -46,7 +70,9 @@ enum {
   /* Arrays of floats: FERRY_SINGLE, in the flags of a descriptor or a pointwise call. */
   FERRY_TAKES_SINGLE = 2,
   /* Grids whose `padded_n` exceeds n. That member is always filled in, and never 0. */
-  FERRY_TAKES_PADDING = 4
+  FERRY_TAKES_PADDING = 4,
+  /* FFTs with FERRY_FFT_IDLE_LAST. */
+  FERRY_TAKES_IDLE_AXIS = 8
 };
 
 /* Every entry is thread-safe, and takes its group's context first. An entry that fails calls the
@@ -55,7 +81,10 @@ enum {
  *
  * A `stream` is an object of the table's stream group, or null for the vendor's legacy default
  * stream. Where a vendor has no current device or default stream, the plugin keeps its own. Entries
- * need only queue their work, because the core waits where ferry's caller must. */
+ * need only queue their work, because the core waits where ferry's caller must.
+ *
+ * With FERRY_SINGLE, a float holds each scale, weight and `keep` that an entry gets. The core
+ * applies any other itself. */
 
 /* Where the pool gets its memory. */
 typedef struct ferry_allocation_group {
@@ -214,9 +243,9 @@ typedef struct ferry_halves_group {
  * of its own can only wrap the operators beneath, and gets no plan that those decline.
  *
  * The core has checked the arguments and moved the arrays, as for a ferry_work, and `count` is at
- * least 1. `weights` is never null, and lasts until the entry returns. An entry that answers
- * FERRY_OUT_OF_MEMORY must not have queued a write to the output, because the core tries it
- * again. */
+ * least 1. `weights` is never null, and lasts until the entry returns. A spinor's four grids have
+ * no gap, and their distance is 0. An entry that answers FERRY_OUT_OF_MEMORY must not have queued a
+ * write to the output, because the core tries it again. */
 typedef struct ferry_operator_group {
   size_t struct_size; /* sizeof this struct */
   void *context;      /* passed to each entry */
@@ -231,6 +260,18 @@ typedef struct ferry_operator_group {
   ferry_status (*convolve)(void *context, void *plan, const ferry_convolve_args *args, double scale,
                            void *stream);
 } ferry_operator_group;
+
+/* The operators of pw_halves.h, on plane plans that the table's halves group made. The rules for
+ * ferry_operator_group hold, with `halves` in the place of `pw`. The planes of the potential and
+ * the density are consecutive. */
+typedef struct ferry_plane_operator_group {
+  size_t struct_size; /* sizeof this struct */
+  void *context;      /* passed to each entry */
+  /* Does ferry_plane_apply. The input and the output are sticks, and may be one array. */
+  ferry_status (*apply)(void *context, void *plan, const ferry_work *work, const void *potential);
+  /* Does ferry_plane_add_density. The output is the density, and the scale is the weight. */
+  ferry_run_entry add_density;
+} ferry_plane_operator_group;
 
 /* The arithmetic of pointwise.h, from which the core composes operators. */
 typedef struct ferry_pointwise_group {

@@ -48,6 +48,12 @@ typedef struct ferry_pw_plan ferry_pw_plan;
 /* Makes a plan on the chosen device. On failure `*plan` is null. */
 FERRY_API ferry_status ferry_pw_plan_create(const ferry_pw_desc *desc, ferry_pw_plan **plan);
 
+/* Makes `*plan` fit `desc`, so that a code whose list may change can call it before each use. A
+ * null plan is created. One that this call made from equal content is kept, at the cost of
+ * comparing the lists. Any other is destroyed and replaced, so no other thread may be using it. On
+ * failure `*plan` is null. */
+FERRY_API ferry_status ferry_pw_plan_update(const ferry_pw_desc *desc, ferry_pw_plan **plan);
+
 /* Waits for the plan's work, and destroys the plan. Null is fine. */
 FERRY_API void ferry_pw_plan_destroy(ferry_pw_plan *plan);
 

@@ -42,6 +42,20 @@ FERRY_API ferry_status ferry_plane_forward(ferry_plane_plan *plan, int64_t count
 FERRY_API ferry_status ferry_plane_backward(ferry_plane_plan *plan, int64_t count,
                                             const void *sticks, void *planes, ferry_stream *stream);
 
+/* Multiplies `count` consecutive planes by a real potential, which has the plan's padding. The
+ * planes are given by their sticks, and are never stored. F and B are the two transforms above.
+ *
+ *   sticks = F[potential * B[sticks]] */
+FERRY_API ferry_status ferry_plane_apply(ferry_plane_plan *plan, int64_t count,
+                                         const void *potential, void *sticks, ferry_stream *stream);
+
+/* Adds the square of `count` consecutive planes to a real density, which has the plan's padding.
+ *
+ *   density += weight * |B[sticks]|^2 */
+FERRY_API ferry_status ferry_plane_add_density(ferry_plane_plan *plan, int64_t count,
+                                               const void *sticks, void *density, double weight,
+                                               ferry_stream *stream);
+
 /* Describes the transform of each stick along z, through all n[2] planes. Every G must lie on a
  * listed stick. For the two real kinds it may lie on the mirror (-h, -k) of one instead. */
 typedef struct ferry_stick_desc {

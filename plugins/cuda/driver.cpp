@@ -22,6 +22,11 @@ class DriverCall {
   }
 
   template <class... Args>
+  [[nodiscard]] CUresult attempt(Args... args) const {
+    return function_(args...);
+  }
+
+  template <class... Args>
   void operator()(Args... args) const {
     const CUresult result = function_(args...);
     if (result != CUDA_SUCCESS) {
@@ -43,8 +48,8 @@ int32_t current_device() {
   CUcontext context = nullptr;
   CUdevice device = -1;
   get_context(&context);
-  if (context != nullptr) get_device(&device);
-  return device;
+  // A reset leaves the thread with a context that has been destroyed.
+  return context != nullptr && get_device.attempt(&device) == CUDA_SUCCESS ? device : -1;
 }
 
 int32_t device_in_use() {
@@ -58,6 +63,15 @@ int32_t device_in_use() {
     if (active != 0) return device;
   }
   return -1;
+}
+
+uint64_t number_of_block(void *block) {
+  static const DriverCall<decltype(cuPointerGetAttribute)> get_attribute("cuPointerGetAttribute");
+  unsigned long long number = 0;
+  return get_attribute.attempt(&number, CU_POINTER_ATTRIBUTE_BUFFER_ID,
+                               reinterpret_cast<CUdeviceptr>(block)) == CUDA_SUCCESS
+             ? number + 1
+             : 0;
 }
 
 // For a pointer that is not CUDA's, the call succeeds and the attributes are null.

@@ -2,6 +2,8 @@
 #include <cufft.h>
 #include <fmt/format.h>
 
+#include <climits>
+
 #include "gpu/context.hpp"
 
 namespace ferry::gpu::vendor {
@@ -52,6 +54,15 @@ bool keeps_real_input() {
 
 bool needs_real_lines(const FftShape & /*shape*/) {
   return false;
+}
+
+// cuFFT's manual says that it may combine the members of a batch.
+bool mixes_members() {
+  return true;
+}
+
+long long largest_batch(const FftShape & /*shape*/) {
+  return LLONG_MAX;
 }
 
 FftPlan create_fft(FftShape shape, size_t &work_bytes) {

@@ -38,7 +38,7 @@ endif
 
 nvidia_targets = get_option('nvidia_targets')
 if nvidia_targets.length() == 0
-  foreach code : ['sm_75', 'sm_80', 'sm_90', 'sm_100']
+  foreach code : ['sm_75', 'sm_80', 'sm_90', 'sm_100', 'sm_120']
     nvidia_targets += code in known_codes.stdout().split() ? [code] : []
   endforeach
 endif
@@ -56,13 +56,13 @@ gencode = ['-arch=compute_@0@'.format(oldest_sm), '-code=compute_@0@,@1@'.format
 # Meson's own CUDA support tracks no headers, and ignores visibility.
 cuda_compile = [nvcc, device_compiler_args, gencode, '-Xcompiler=-fPIC,-fvisibility=hidden']
 cuda_kernels = []
-foreach name : ['launch', 'own']
+foreach name, object : device_objects
   cuda_kernels += custom_target(
     'cuda_' + name,
-    input: name + '.cu',
+    input: object[0] + '.cu',
     output: name + '.o',
     depfile: name + '.d',
-    command: cuda_compile,
+    command: [cuda_compile, object[1]],
   )
 endforeach
 
@@ -71,7 +71,7 @@ cuda_libraries = [cudart, cufft, cpp.find_library('rt', required: false)]
 cuda_plugin = shared_module(
   'ferry-cuda' + (get_option('nvidia_variant') == '' ? '' : '.' + get_option('nvidia_variant')),
   ['driver.cpp', 'fft.cpp', 'ranges.cpp', 'runtime.cpp', cuda_kernels],
-  cpp_args: cuda_args + ['-DFERRY_OLDEST_SM=@0@'.format(oldest_sm), '-DFERRY_CUFFT_MAJOR="@0@"'.format(cufft_major)],
+  cpp_args: cuda_args + ['-DFERRY_NVIDIA_TARGETS=' + ','.join(nvidia_targets).replace('sm_', ''), '-DFERRY_CUFFT_MAJOR="@0@"'.format(cufft_major)],
   dependencies: [gpu_dep, cuda_libraries],
   build_rpath: ':'.join(toolkit_libraries),
   install_rpath: ':'.join(toolkit_libraries),

@@ -3,6 +3,7 @@
 // After the names that it uses.
 #include <cstdio>
 
+#include "cuda/targets.hpp"
 #include "gpu/runtime.hpp"
 
 namespace ferry::gpu::vendor {
@@ -19,17 +20,16 @@ int attribute(cudaDeviceAttr which) {
   return value;
 }
 
-// The oldest target also has PTX, so every later card has code.
-void check_has_code(int32_t device) {
+void check_has_code(int32_t device, int driver) {
   int major = 0;
   int minor = 0;
   FERRY_CALL(DeviceGetAttribute, &major, cudaDevAttrComputeCapabilityMajor, device);
   FERRY_CALL(DeviceGetAttribute, &minor, cudaDevAttrComputeCapabilityMinor, device);
-  if ((10 * major) + minor >= FERRY_OLDEST_SM) return;
-  throw Failure(FERRY_UNSUPPORTED,
-                fmt::format("device {} on {} is sm_{}{}, and the plugin has code from sm_{} on "
-                            "(hide it with CUDA_VISIBLE_DEVICES)",
-                            device, node_name(), major, minor, FERRY_OLDEST_SM));
+  const std::string cause =
+      why_no_code((10 * major) + minor, std::array{FERRY_NVIDIA_TARGETS}, driver, CUDART_VERSION);
+  if (cause.empty()) return;
+  throw Failure(FERRY_UNSUPPORTED, fmt::format("device {} on {} is sm_{}{}, and {}", device,
+                                               node_name(), major, minor, cause));
 }
 
 }  // namespace
@@ -58,7 +58,7 @@ int32_t probe() {
                     node_name(), driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000));
   }
   check(error, "cudaGetDeviceCount");
-  for (int32_t device = 0; device < count; ++device) check_has_code(device);
+  for (int32_t device = 0; device < count; ++device) check_has_code(device, driver);
   return 100;
 }
 
@@ -80,9 +80,8 @@ void release(void *block, ferry_memtype type) {
   type == FERRY_MEMORY_PINNED ? FERRY_CALL(FreeHost, block) : FERRY_CALL(Free, block);
 }
 
-std::string architecture() {
-  return fmt::format("sm_{}{}", attribute(cudaDevAttrComputeCapabilityMajor),
-                     attribute(cudaDevAttrComputeCapabilityMinor));
+int32_t threads_in_wave() {
+  return attribute(cudaDevAttrWarpSize);
 }
 
 size_t most_shared_bytes() {

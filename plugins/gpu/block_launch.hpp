@@ -3,6 +3,8 @@
 // thread.
 #pragma once
 
+#include <type_traits>
+
 #include "gpu/grid_launch.hpp"
 
 namespace ferry::gpu::vendor {
@@ -10,8 +12,12 @@ namespace ferry::gpu::vendor {
 extern __shared__ double2 shared_memory[];
 
 // Zero, in a form that the optimiser cannot see through where that matters. The vendor's file
-// defines it.
+// defines this and the next two.
 FERRY_KERNEL uint32_t hidden_zero();
+
+// Each stores two aligned reals in one instruction, which a compiler may not do for a struct.
+FERRY_KERNEL void store_pair(double *to, double first, double second);
+FERRY_KERNEL void store_pair(float *to, float first, float second);
 
 struct DeviceBlock {
   int32_t index;
@@ -45,7 +51,11 @@ struct DeviceBlock {
 
   template <class T>
   FERRY_KERNEL void store(T *to, T value) const {
-    *to = value;
+    if constexpr (std::is_class_v<T>) {
+      store_pair(&to->re, value.re, value.im);
+    } else {
+      *to = value;
+    }
   }
 };
 

@@ -1,8 +1,6 @@
 // The part of the vendor layer for kernels whose threads work together, through shared memory.
 #pragma once
 
-#include <string>
-
 #include "gpu/vendor.hpp"
 
 namespace ferry::gpu::vendor {
@@ -10,8 +8,8 @@ namespace ferry::gpu::vendor {
 // The kernels are compiled for blocks of up to this many threads.
 inline constexpr int32_t most_threads = 256;
 
-// These two describe the current device. An architecture is a name such as "sm_90" or "gfx90a".
-std::string architecture();
+// These two describe the current device. A wave is the threads that run in step.
+int32_t threads_in_wave();
 size_t most_shared_bytes();
 
 struct Blocks {

@@ -6,6 +6,7 @@
 #include <array>
 #include <memory>
 
+#include "gpu/life.hpp"
 #include "gpu/vendor.hpp"
 #include "toolkit/entry.hpp"
 
@@ -17,10 +18,16 @@ using toolkit::Failure;
 struct Stream {
   vendor::Stream handle;
   bool is_ours;
+  Life life{};
 };
 
 inline vendor::Stream handle_of(void *stream) {
-  return stream != nullptr ? static_cast<Stream *>(stream)->handle : nullptr;
+  if (stream == nullptr) return nullptr;
+  const Stream &known = *static_cast<Stream *>(stream);
+  if (!known.life.was_over()) return known.handle;
+  throw Failure(
+      FERRY_INVALID_ARGUMENT,
+      "the device has been reset since the stream was made. Destroy the stream, and make another.");
 }
 
 // An entry takes all that it needs before it queues a write to its output, because the core tries

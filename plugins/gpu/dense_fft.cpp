@@ -24,6 +24,10 @@ DenseFft<Real>::DenseFft(const Extents &n, bool real, Axes axes)
   if (n[0] == 1 && (real || n[1] * n[2] == 1)) {
     throw Failure(FERRY_UNSUPPORTED, "the vendor's FFT is not given a first axis of one point");
   }
+  if (const vendor::FftShape one = shape(true, 1);
+      vendor::largest_batch(one) == 0 && !vendor::needs_real_lines(one)) {
+    throw Failure(FERRY_UNSUPPORTED, "the vendor's FFT cannot launch its kernels on so many rows");
+  }
 }
 
 // Each field is aligned as a complex value is.

@@ -1,6 +1,9 @@
 #include "gpu/device.hpp"
 
 #include <cstring>
+#include <mutex>
+#include <unordered_map>
+#include <vector>
 
 #include "gpu/capture.hpp"
 #include "gpu/event.hpp"
@@ -24,16 +27,58 @@ Event &event_of(void *event) {
   return *static_cast<Event *>(event);
 }
 
+// What the pool holds. Never destroyed, since the pool never is.
+struct Blocks {
+  struct Record {
+    Life life;
+    // Later blocks at the same address, after a reset. The pool could not tell those from this one,
+    // so they are kept from it.
+    std::vector<std::pair<Life, ferry_memtype>> namesakes{};
+  };
+
+  std::mutex mutex;
+  std::unordered_map<void *, Record> records;
+};
+
+Blocks &blocks() {
+  static auto &all = *new Blocks;
+  return all;
+}
+
+void *allocate_anew(size_t bytes, ferry_memtype type) {
+  const Life life;
+  while (true) {
+    void *const block = vendor::allocate(bytes, type);
+    try {
+      const std::lock_guard lock(blocks().mutex);
+      const auto [record, is_new] = blocks().records.try_emplace(block, life);
+      if (is_new) return block;
+      record->second.namesakes.emplace_back(life, type);
+    } catch (const std::bad_alloc &) {
+      vendor::release(block, type);
+      throw;
+    }
+  }
+}
+
 ferry_status allocate(void *, size_t bytes, ferry_memtype type, void **block) {
   const ferry_allocation_group &host = *services().host->allocation;
   if (type == FERRY_MEMORY_HOST) return host.allocate(host.context, bytes, type, block);
-  return answer_beside_capture([&] { *block = vendor::allocate(bytes, type); });
+  return answer_beside_capture([&] { *block = allocate_anew(bytes, type); });
 }
 
 ferry_status release(void *, void *block, size_t bytes, ferry_memtype type) {
   const ferry_allocation_group &host = *services().host->allocation;
   if (type == FERRY_MEMORY_HOST) return host.release(host.context, block, bytes, type);
-  return answer_beside_capture([&] { vendor::release(block, type); });
+  return answer_beside_capture([&] {
+    std::unique_lock lock(blocks().mutex);
+    const auto node = blocks().records.extract(block);
+    lock.unlock();
+    if (!node.mapped().life.is_over()) vendor::release(block, type);
+    for (const auto &[life, kind] : node.mapped().namesakes) {
+      if (!life.is_over()) vendor::release(block, kind);
+    }
+  });
 }
 
 // The vendors fill only what a device owns, so host memory is filled once the stream gets there.
@@ -62,7 +107,8 @@ ferry_status create_stream(void *, void **stream) {
 void destroy_stream(void *, void *stream) {
   const std::unique_ptr<Stream> owner(static_cast<Stream *>(stream));
   Event::detach_from(stream);
-  if (owner->is_ours) clean_up([&] { vendor::destroy_stream(owner->handle); });
+  if (owner->is_ours && !owner->life.is_over())
+    clean_up([&] { vendor::destroy_stream(owner->handle); });
 }
 
 }  // namespace
@@ -114,6 +160,8 @@ const ferry_stream_group stream_group{
                  void **handle) { return answer([&] { *handle = handle_of(stream); }); },
     .synchronize =
         [](void *, void *stream) {
+          if (stream != nullptr && static_cast<Stream *>(stream)->life.is_over())
+            return ferry_status{FERRY_SUCCESS};
           return answer_beside_capture([&] { vendor::synchronize_stream(handle_of(stream)); });
         },
     .wait = [](void *, void *stream,

@@ -34,11 +34,17 @@ Event::~Event() {
     const std::lock_guard lock(all_mutex);
     all_events().erase(this);
   }
-  clean_up([&] { vendor::destroy_event(handle_); });
+  if (!life_.is_over()) clean_up([&] { vendor::destroy_event(handle_); });
 }
 
 void Event::record(void *stream) {
   const std::lock_guard lock(mutex_);
+  if (life_.is_over()) {
+    const Life now;
+    handle_ = vendor::create_event();
+    life_ = now;
+    is_recorded_ = false;
+  }
   vendor::record_event(handle_, handle_of(stream));
   is_recorded_ = true;
   stream_ = stream;
@@ -46,19 +52,19 @@ void Event::record(void *stream) {
 
 void Event::hold_back(void *stream) const {
   const std::shared_lock lock(mutex_);
-  if (is_recorded_) vendor::wait_for_event(handle_of(stream), handle_);
+  if (is_pending()) vendor::wait_for_event(handle_of(stream), handle_);
 }
 
 void Event::synchronize() const {
   const BesideCapture beside;
   const std::shared_lock lock(mutex_);
-  if (is_recorded_) vendor::synchronize_event(handle_);
+  if (is_pending()) vendor::synchronize_event(handle_);
 }
 
 bool Event::is_complete() const {
   const BesideCapture beside;
   const std::shared_lock lock(mutex_);
-  if (!is_recorded_) return true;
+  if (!is_pending()) return true;
   return !vendor::is_capturing(handle_of(stream_)) && vendor::is_complete(handle_);
 }
 
@@ -70,7 +76,7 @@ void Event::detach_from(void *stream) noexcept {
     if (event->stream_ != stream) continue;
     const std::lock_guard lock(event->mutex_);
     if (event->stream_ != stream) continue;
-    clean_up([&] { vendor::synchronize_event(event->handle_); });
+    if (event->is_pending()) clean_up([&] { vendor::synchronize_event(event->handle_); });
     event->is_recorded_ = false;
     event->stream_ = nullptr;
   }

@@ -5,11 +5,13 @@
 #include <atomic>
 #include <shared_mutex>
 
+#include "gpu/life.hpp"
 #include "gpu/vendor.hpp"
 
 namespace ferry::gpu {
 
-// Each `stream` is the table's object. An event that was never recorded is complete.
+// Each `stream` is the table's object. An event that was never recorded is complete, and so is one
+// whose device has been reset.
 class Event {
  public:
   Event();
@@ -29,6 +31,9 @@ class Event {
   static void detach_from(void *stream) noexcept;
 
  private:
+  [[nodiscard]] bool is_pending() const { return is_recorded_ && !life_.is_over(); }
+
+  Life life_;
   vendor::Event handle_ = nullptr;
   mutable std::shared_mutex mutex_;  // guards the next two, and keeps their stream alive
   bool is_recorded_ = false;

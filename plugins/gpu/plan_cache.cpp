@@ -20,6 +20,7 @@ class CachedPlan {
 
   // A plan may be dropped from any device, on any thread.
   ~CachedPlan() {
+    if (life_.is_over()) return;
     int32_t before = -1;
     clean_up([&] {
       before = vendor::current_device();
@@ -39,9 +40,9 @@ class CachedPlan {
   }
 
   [[nodiscard]] bool suits(const vendor::FftShape &shape, int32_t device) const {
-    return device == device_ && shape.type == shape_.type && shape.is_single == shape_.is_single &&
-           shape.rank == shape_.rank && std::ranges::equal(shape.n, shape_.n) &&
-           shape.batch == shape_.batch;
+    return device == device_ && !life_.was_over() && shape.type == shape_.type &&
+           shape.is_single == shape_.is_single && shape.rank == shape_.rank &&
+           std::ranges::equal(shape.n, shape_.n) && shape.batch == shape_.batch;
   }
 
   [[nodiscard]] int64_t table_bytes() const { return toolkit::fft_table_bytes(shape_.n); }
@@ -68,6 +69,7 @@ class CachedPlan {
  private:
   vendor::FftShape shape_;
   int32_t device_;
+  Life life_;
   std::unique_ptr<Event> last_use_;
   vendor::FftPlan plan_ = nullptr;  // which a vendor may use as a valid handle
   bool has_plan_ = false;
@@ -85,11 +87,9 @@ Plans &idle() {
   return plans;
 }
 
-}  // namespace
-
 // Plans leave the cache under the lock, and are made and destroyed outside it.
-void run_cached_fft(const vendor::FftShape &shape, bool forward, const void *input, void *output,
-                    void *stream, bool is_repeatable) {
+void run_batch(const vendor::FftShape &shape, bool forward, const void *input, void *output,
+               void *stream, bool is_repeatable) {
   check_not_capturing(handle_of(stream));
   const BesideCapture beside;
   const int32_t device = vendor::current_device();
@@ -106,6 +106,36 @@ void run_cached_fft(const vendor::FftShape &shape, bool forward, const void *inp
   idle().splice(idle().begin(), taken);
   const auto excess = toolkit::end_of_kept(idle(), most_idle_plans, &CachedPlan::table_bytes);
   taken.splice(taken.begin(), idle(), excess, idle().end());
+}
+
+}  // namespace
+
+// A part's members are even in number, which keeps the next one aligned.
+void run_cached_fft(const vendor::FftShape &shape, bool forward, const void *input, void *output,
+                    void *stream, bool is_repeatable) {
+  const long long largest = vendor::largest_batch(shape);
+  if (shape.batch <= largest) {
+    run_batch(shape, forward, input, output, stream, is_repeatable);
+    return;
+  }
+  const long long real_bytes = shape.is_single ? 4 : 8;
+  const long long input_step =
+      shape.input_distance * real_bytes * (shape.type == vendor::FftType::real_to_complex ? 1 : 2);
+  const long long output_step =
+      shape.output_distance * real_bytes * (shape.type == vendor::FftType::complex_to_real ? 1 : 2);
+  vendor::FftShape part = shape;
+  for (long long first = 0; first < shape.batch; first += part.batch) {
+    part.batch = std::min(std::max(largest / 2 * 2, 2LL), shape.batch - first);
+    try {
+      toolkit::with_failures_only([&] {
+        run_batch(part, forward, static_cast<const std::byte *>(input) + (first * input_step),
+                  static_cast<std::byte *>(output) + (first * output_step), stream, is_repeatable);
+      });
+    } catch (const Failure &failure) {
+      if (first == 0 || failure.status() != FERRY_OUT_OF_MEMORY) throw;
+      throw toolkit::Amended(FERRY_FAILURE, failure, "The output may have been updated.");
+    }
+  }
 }
 
 void drop_idle_plans() noexcept {

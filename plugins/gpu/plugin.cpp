@@ -17,11 +17,20 @@ ferry_status probe(const ferry_services *services, int32_t *priority) {
   return toolkit::answer(*services, [&] {
     *priority = vendor::probe();
     services->note(describe_route().c_str());
+    own::Tuning::check_settings();
   });
 }
 
 uint64_t takes(const void *group, void *plan) {
   return group != &own::operator_group || own::has_operators(plan) ? toolkit::takes_all : 0;
+}
+
+// With a setting that cannot be read, making the plan gives the error.
+const ferry_route *routes(const void *group, int32_t *count) noexcept {
+  std::span<const ferry_route> list;
+  if (group == &pw_group) toolkit::answer(services(), [&] { list = plane_wave_routes(); });
+  *count = static_cast<int32_t>(list.size());
+  return list.data();
 }
 
 ferry_table make_table() {
@@ -42,7 +51,10 @@ ferry_table make_table() {
           .operators = &own::operator_group,
           .pointwise = &pointwise_group,
           .partial = nullptr,
-          .takes = takes};
+          .plane_operators = nullptr,
+          .takes = takes,
+          .routes = routes,
+          .resets = count_resets};
 }
 
 ferry_status activate(const ferry_services *services, const ferry_table *beneath,

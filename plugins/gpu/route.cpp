@@ -1,65 +1,77 @@
 #include "gpu/route.hpp"
 
-#include <algorithm>
 #include <array>
 
-#include "gpu/blocks.hpp"
 #include "gpu/own/axis.hpp"
+#include "gpu/vendor.hpp"
+#include "toolkit/refusal.hpp"
 #include "toolkit/variables.hpp"
 
 namespace ferry::gpu {
 namespace {
 
-// The architectures, such as "sm_90" or "gfx90a", on which `auto` takes ferry's own kernel. Add one
-// only when tests/gpu-check has passed on such a card, and has shown the kernel to be the faster
-// route.
-constexpr std::array<std::string_view, 0> checked_architectures{};
+constexpr std::array<std::string_view, 3> settings{"auto", "own", "vendor"};
 
-constexpr std::array<std::string_view, 3> routes{"auto", "own", "vendor"};
-
-std::string_view route() {
-  return routes[toolkit::read_choice("FERRY_GPU_FFT", routes).value_or(0)];
+std::string_view setting() {
+  return settings[toolkit::read_choice("FERRY_GPU_FFT", settings).value_or(0)];
 }
+
+constexpr const char *vendors = "the vendor's FFT";
+// Indexed by own::Style.
+constexpr std::array<const char *, 3> kernels{"ferry's kernel", "ferry's kernel with small radices",
+                                              "ferry's kernel with wide tiles"};
+
+constexpr std::array<ferry_route, 4> racing{
+    {{vendors, 0}, {kernels[0], 0}, {kernels[1], 0}, {kernels[2], 0}}};
+constexpr std::array<ferry_route, 2> own_first{{{kernels[0], 1}, {vendors, 0}}};
+constexpr std::array<ferry_route, 1> vendors_alone{{{vendors, 1}}};
 
 }  // namespace
 
 std::string describe_route() {
-  std::string meaning = route() == "own"
-                            ? "ferry's own kernel"
-                            : "the vendor's FFT, and the core composes their operators";
-  if (route() == "auto" && !checked_architectures.empty())
-    meaning = fmt::format("ferry's own kernel on {}, and otherwise {}",
-                          fmt::join(checked_architectures, ", "), meaning);
-  return fmt::format("FERRY_GPU_FFT={}: plane-wave plans use {}", route(), meaning);
+  if (setting() == "auto")
+    return "FERRY_GPU_FFT=auto: plane-wave plans use the faster of ferry's own kernel and the "
+           "vendor's FFT";
+  return fmt::format("FERRY_GPU_FFT={}: plane-wave plans use {}", setting(),
+                     setting() == "own"
+                         ? "ferry's own kernel"
+                         : "the vendor's FFT, and the core composes their operators");
 }
 
 void report_no_vendor_fft(const std::string &cause) {
-  if (route() == "own") {
-    services().log(FERRY_LOG_INFO,
-                   (cause + ", so the device transforms only plane-wave plans").c_str());
-    return;
-  }
-  const std::string message = cause +
-                              ", so transforms are staged through the host. FERRY_GPU_FFT=own "
-                              "would keep plane-wave plans on the device.";
-  services().log(FERRY_LOG_WARN, message.c_str());
+  const char *const outcome = setting() == "vendor"
+                                  ? ", so transforms are staged through the host. Unset "
+                                    "FERRY_GPU_FFT to keep plane-wave plans on the device."
+                                  : ", so the device transforms only plane-wave plans, and other "
+                                    "transforms are staged through the host.";
+  services().log(setting() == "own" ? FERRY_LOG_INFO : FERRY_LOG_WARN, (cause + outcome).c_str());
 }
 
-bool goes_own_route(const ferry_pw_desc &desc) {
-  const auto is_checked = [](std::string_view name) { return name == vendor::architecture(); };
-  if (route() == "vendor" ||
-      (route() == "auto" && std::ranges::none_of(checked_architectures, is_checked)))
-    return false;
-  return std::ranges::all_of(desc.n, [&](int64_t length) {
-    const std::string reason = own::why_not_a_length(length);
-    if (reason.empty()) return true;
-    services().log(
-        FERRY_LOG_INFO,
-        fmt::format("ferry's own kernel leaves the {} grid to the vendor's FFT, because {}",
-                    fmt::join(desc.n, "x"), reason)
-            .c_str());
-    return false;
-  });
+std::span<const ferry_route> plane_wave_routes() {
+  if (setting() == "own") return own_first;
+  if (setting() == "vendor") return vendors_alone;
+  return std::span(racing).subspan(vendor::why_no_fft() != nullptr ? 1 : 0);
+}
+
+std::optional<own::Style> kernel_style_for(const ferry_pw_desc &desc) {
+  const std::span<const ferry_route> routes = plane_wave_routes();
+  const char *const name =
+      routes[std::min<size_t>(FERRY_ROUTE_OF(desc.flags), routes.size() - 1)].name;
+  if (name == vendors) return std::nullopt;
+  const auto style = static_cast<own::Style>(std::ranges::find(kernels, name) - kernels.begin());
+  for (const int64_t length : desc.n) {
+    if (const std::string reason = own::why_not_a_length(length); !reason.empty()) {
+      toolkit::fail(FERRY_UNSUPPORTED,
+                    "ferry's own kernel leaves the {} grid to the vendor's FFT, because {}",
+                    fmt::join(desc.n, "x"), reason);
+    }
+  }
+  const auto changes = [](int64_t length) {
+    return own::radices_of(length, true) != own::radices_of(length, false);
+  };
+  if (style == own::Style::small_radices && std::ranges::none_of(desc.n, changes))
+    throw toolkit::Failure(FERRY_UNSUPPORTED, "this grid's radices are small already");
+  return style;
 }
 
 }  // namespace ferry::gpu

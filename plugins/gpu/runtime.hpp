@@ -58,6 +58,22 @@ inline void *allocate_on_device(size_t bytes, ferry_memtype type) {
   return block;
 }
 
+// A number that no other block of this process has had, or 0 if the address is in no block. The
+// vendor's file defines it.
+uint64_t number_of_block(void *block);
+
+Witness place_witness() {
+  Witness witness;
+  if (FERRY_NATIVE(Malloc)(&witness.block, 1) == FERRY_NATIVE(Success))
+    return {witness.block, number_of_block(witness.block)};
+  forget_error();
+  return {};
+}
+
+bool is_still_there(const Witness &witness) {
+  return number_of_block(witness.block) == witness.number;
+}
+
 int32_t device_count() {
   int count = 0;
   FERRY_CALL(GetDeviceCount, &count);

@@ -55,6 +55,7 @@ std::vector<int32_t> sticks_worth_pruning_to(const ferry_pw_desc &desc) {
 template <class Real>
 StickStage<Real>::StickStage(const ferry_stick_desc &desc, const toolkit::BoxMap &in_plane)
     : planes_(desc.n[2]),
+      sticks_(desc.stick_count),
       lines_(lines_for(desc.stick_count)),
       scatter_factor_(toolkit::stick_scatter_factor(desc.kind)),
       along_z_({planes_, 1, 1}, false),
@@ -67,6 +68,10 @@ void StickStage<Real>::gather(const Real *box, Real *list, int64_t fields,
   const Scratch<Real> both(2 * half_reals(fields), stream);
   Real *const sticks = both.data();
   Real *const spectra = sticks + half_reals(fields);
+  for (int64_t field = 0; field < fields && lines_ > sticks_ && vendor::mixes_members(); ++field) {
+    vendor::fill(sticks + (field * field_reals()) + (2 * sticks_ * planes_), 0,
+                 2 * (lines_ - sticks_) * planes_ * sizeof(Real), handle_of(stream));
+  }
   turn_.gather(box, sticks, fields, {distances.box, field_reals()}, 1, stream, planes_);
   along_z_.forward(sticks, along_z_.packed_signal(), spectra, fields * lines_, stream);
   map_.gather(spectra, list, fields, {field_reals(), distances.list}, scale, stream);

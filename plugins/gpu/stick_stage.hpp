@@ -40,7 +40,8 @@ class StickStage {
   }
 
   int64_t planes_;
-  int64_t lines_;  // of one field: its sticks, then some that are never read
+  int64_t sticks_;
+  int64_t lines_;  // of one field: its sticks, then some whose results are never read
   double scatter_factor_;
   DenseFft<Real> along_z_;
   DeviceMap<Real> turn_;

@@ -122,6 +122,29 @@ class PlaneWave final : public toolkit::Transform {
   Selection selection_;
 };
 
+// The operators promise that fields do not mix, so a vendor that may mix them gets one at a time.
+template <class Real>
+class FieldsApart final : public toolkit::Transform {
+ public:
+  FieldsApart(std::unique_ptr<toolkit::Transform> together, int64_t grid_width)
+      : together_(std::move(together)), grid_width_(grid_width) {}
+
+  void run(Direction direction, const ferry_work &work) const override {
+    const bool forward = direction == Direction::forward;
+    ferry_work one = work;
+    one.count = 1;
+    for (int64_t field = 0; field < work.count; ++field) {
+      one.input = input_field<Real>(work, field, forward ? grid_width_ : 2);
+      one.output = output_field<Real>(work, field, forward ? 2 : grid_width_);
+      together_->run(direction, one);
+    }
+  }
+
+ private:
+  std::unique_ptr<toolkit::Transform> together_;
+  int64_t grid_width_;
+};
+
 // The caller's [plane][stick] is the stage's box, with one cell for each stick.
 template <class Real>
 class Sticks final : public toolkit::Transform {
@@ -182,8 +205,7 @@ toolkit::Transform *make(const ferry_plane_desc &desc) {
 }
 
 template <class Real>
-toolkit::Transform *make(const ferry_pw_desc &desc) {
-  if (goes_own_route(desc)) return own::make_plan(desc);
+toolkit::Transform *make_on_vendors_fft(const ferry_pw_desc &desc) {
   if (const char *cause = vendor::why_no_fft()) throw Failure(FERRY_UNSUPPORTED, cause);
   const std::vector<int32_t> sticks = sticks_worth_pruning_to(desc);
   if (sticks.empty()) return make_unpruned<Real>(desc);
@@ -200,6 +222,15 @@ toolkit::Transform *make(const ferry_pw_desc &desc) {
   return new PlaneWave<Real, StickStage<Real>>(
       planes, toolkit::allocated_extents(desc), half,
       toolkit::box_map(toolkit::MillerList::sticks_of(half), desc.kind));
+}
+
+template <class Real>
+toolkit::Transform *make(const ferry_pw_desc &desc) {
+  if (const std::optional<own::Style> style = kernel_style_for(desc))
+    return own::make_plan(desc, *style);
+  std::unique_ptr<toolkit::Transform> plan(make_on_vendors_fft<Real>(desc));
+  if (!vendor::mixes_members()) return plan.release();
+  return new FieldsApart<Real>(std::move(plan), desc.kind == FERRY_PW_COMPLEX ? 2 : 1);
 }
 
 template <class Desc>

@@ -31,6 +31,15 @@ void select_device(int32_t device);
 void describe_device(ferry_device_info &info);
 void synchronize_device();
 
+// For life.hpp. A witness is a small block on the current device, with a number that no later block
+// at its address can have, or 0 if the vendor gives none. Neither function fails.
+struct Witness {
+  void *block = nullptr;
+  uint64_t number = 0;
+};
+Witness place_witness();
+bool is_still_there(const Witness &witness);
+
 // Never FERRY_MEMORY_HOST.
 void *allocate(size_t bytes, ferry_memtype type);
 void release(void *block, ferry_memtype type);
@@ -92,6 +101,12 @@ bool keeps_real_input();
 
 // Whether a real transform of this shape must be made of real lines and complex transforms.
 bool needs_real_lines(const FftShape &shape);
+
+// Whether the members of a batch may reach each other's results.
+bool mixes_members();
+
+// The most members that a batch of this shape may have. With 0, the shape cannot be run at all.
+long long largest_batch(const FftShape &shape);
 
 // The plan has no work area of its own.
 FftPlan create_fft(FftShape shape, size_t &work_bytes);

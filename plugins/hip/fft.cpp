@@ -1,6 +1,7 @@
 // The vendor layer over hipFFT.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <mutex>
 #include <shared_mutex>
 
@@ -125,7 +126,22 @@ bool needs_real_lines(const FftShape &shape) {
   constexpr long long most_local_bytes = 160 << 10;  // on gfx950
   if (shape.type == FftType::complex || shape.rank == 1) return false;
   const long long x = shape.n[shape.rank - 1];
-  return x % 2 == 0 && x * shape.n[shape.rank - 2] * (shape.is_single ? 4 : 8) <= most_local_bytes;
+  return x % 2 == 0 &&
+         (x * shape.n[shape.rank - 2] * (shape.is_single ? 4 : 8) <= most_local_bytes ||
+          largest_batch(shape) == 0);
+}
+
+bool mixes_members() {
+  return false;
+}
+
+// Some of rocFFT's kernels lay the batch, a batch's planes or a real grid's rows along an axis of
+// the launch that ends at 65,535.
+long long largest_batch(const FftShape &shape) {
+  constexpr long long most = 65535;
+  const long long rows = (shape.rank > 1 ? shape.n[0] : 1) * (shape.rank > 2 ? shape.n[1] : 1);
+  if (shape.type != FftType::complex && rows > most) return 0;
+  return shape.rank < 3 ? most : std::max(most / std::ranges::max(shape.n), 1LL);
 }
 
 FftPlan create_fft(FftShape shape, size_t &work_bytes) {

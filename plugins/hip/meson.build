@@ -23,6 +23,10 @@ hip_major = cpp.get_define('HIP_VERSION_MAJOR', prefix: '#include <hip/hip_versi
 amd_targets = get_option('amd_targets')
 if amd_targets.length() == 0
   amd_targets = ['gfx908', 'gfx90a', 'gfx1030'] + (hip_major.to_int() >= 6 ? ['gfx942', 'gfx1100'] : [])
+  foreach target : hip_major.to_int() >= 6 ? ['gfx950', 'gfx1200', 'gfx1201'] : []
+    trial = [hipcc, '--offload-arch=' + target, '--cuda-device-only', '-fsyntax-only', '-x', 'hip', '/dev/null']
+    amd_targets += run_command(trial, env: {'HIP_PLATFORM': 'amd'}, check: false).returncode() == 0 ? [target] : []
+  endforeach
 endif
 offload = []
 processors = []
@@ -34,13 +38,13 @@ endforeach
 # Moving constants out of loops would spill scalar registers in ferry's own kernel.
 hip_compile = [hipcc, device_compiler_args, offload, '-fPIC', '-fvisibility=hidden', '-mllvm', '-disable-machine-licm']
 hip_kernels = []
-foreach name : ['launch', 'own']
+foreach name, object : device_objects
   hip_kernels += custom_target(
     'hip_' + name,
-    input: name + '.hip',
+    input: object[0] + '.hip',
     output: name + '.o',
     depfile: name + '.d',
-    command: hip_compile,
+    command: [hip_compile, object[1]],
     env: {'HIP_PLATFORM': 'amd'},
   )
 endforeach

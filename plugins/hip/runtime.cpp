@@ -119,8 +119,19 @@ ferry_memtype locate(const void *pointer, int32_t &device) {
   return type == hipMemoryTypeHost ? FERRY_MEMORY_PINNED : FERRY_MEMORY_HOST;
 }
 
-std::string architecture() {
-  return architecture_of(current_device());
+// Some releases write only 32 bits.
+uint64_t number_of_block(void *block) {
+  uint64_t number = 0;
+  if (hipPointerGetAttribute(&number, HIP_POINTER_ATTRIBUTE_BUFFER_ID, block) == hipSuccess)
+    return number + 1;
+  forget_error();
+  return 0;
+}
+
+int32_t threads_in_wave() {
+  int threads = 0;
+  FERRY_CALL(DeviceGetAttribute, &threads, hipDeviceAttributeWarpSize, current_device());
+  return threads;
 }
 
 size_t most_shared_bytes() {

@@ -24,7 +24,10 @@ constexpr ferry_table own_table{.struct_size = sizeof(ferry_table),
                                 .operators = nullptr,
                                 .pointwise = &pointwise_group,
                                 .partial = nullptr,
-                                .takes = [](const void *, void *) { return toolkit::takes_all; }};
+                                .plane_operators = nullptr,
+                                .takes = [](const void *, void *) { return toolkit::takes_all; },
+                                .routes = nullptr,
+                                .resets = nullptr};
 
 ferry_status probe(const ferry_services *services, int32_t *priority) {
   core_services = services;

@@ -25,8 +25,10 @@ void check_limits(const vendor::Blocks &blocks) {
   }
 }
 
-ThreadBlock::ThreadBlock(size_t shared_bytes)
-    : shared_(shared_bytes), words_(shared_bytes / word_bytes) {}
+ThreadBlock::ThreadBlock(const vendor::Blocks &blocks)
+    : threads_(blocks.threads),
+      shared_(blocks.shared_bytes),
+      words_(blocks.shared_bytes / word_bytes) {}
 
 void ThreadBlock::start(int32_t number) {
   index = number;
@@ -43,6 +45,7 @@ std::byte *ThreadBlock::touch(size_t offset, size_t bytes, bool writes) {
                      now_.phase - first_phase_, writes ? "writes" : "reads", offset, fault));
   };
   if (offset >= shared_.size() || bytes > shared_.size() - offset) refuse("which is past its end");
+  has_worked_ = true;
   Word &word = words_[offset / word_bytes];
   if (is_another_items(word.written)) refuse("which another item writes in the same phase");
   if (writes) {
@@ -67,6 +70,7 @@ void ThreadBlock::reach(const void *address, size_t bytes, bool writes) {
   };
   if (std::ranges::none_of(arrays_, holds_it))
     fail(fmt::format("a kernel {} device memory outside its arrays", writes ? "writes" : "reads"));
+  has_worked_ = true;
   watch(address, writes);
   bytes_moved += static_cast<int64_t>(bytes);
 }
@@ -97,8 +101,8 @@ void ThreadBlock::watch(const void *address, bool writes) {
 
 namespace ferry::gpu::vendor {
 
-std::string architecture() {
-  return "sim";
+int32_t threads_in_wave() {
+  return 32;
 }
 
 // That of AMD's cards and of sm_75, which have the least.

@@ -18,7 +18,7 @@ void check_limits(const vendor::Blocks &blocks);
 
 class ThreadBlock {
  public:
-  explicit ThreadBlock(size_t shared_bytes);
+  explicit ThreadBlock(const vendor::Blocks &blocks);
 
   // Lets the kernel reach these bytes of device memory.
   void allow(std::span<const std::byte> array) { arrays_.push_back(array); }
@@ -30,7 +30,12 @@ class ThreadBlock {
   template <class Body>
   void phase(int32_t count, const Body &body) {
     ++now_.phase;
-    for (now_.item = count - 1; now_.item >= 0; --now_.item) body(now_.item);
+    thread_slots += (count + threads_ - 1) / threads_ * threads_;
+    for (now_.item = count - 1; now_.item >= 0; --now_.item) {
+      has_worked_ = false;
+      body(now_.item);
+      busy_slots += has_worked_ ? 1 : 0;
+    }
   }
 
   template <class T>
@@ -64,6 +69,8 @@ class ThreadBlock {
 
   int32_t index = 0;
   int64_t bytes_moved = 0;  // to and from device memory, by all blocks so far
+  int64_t thread_slots = 0;
+  int64_t busy_slots = 0;  // whose item touched some memory
 
  private:
   struct Access {
@@ -81,6 +88,8 @@ class ThreadBlock {
   void watch(const void *address, bool writes);
   [[nodiscard]] bool is_another_items(const Access &access) const;
 
+  int64_t threads_;
+  bool has_worked_ = false;
   std::vector<std::byte> shared_;
   std::vector<Word> words_;
   std::vector<std::span<const std::byte>> arrays_;
@@ -100,7 +109,7 @@ void launch_blocks(const Kernel &kernel, const Blocks &blocks, Stream stream) {
   sim::check_limits(blocks);
   const auto run = [kernel, blocks](int32_t device) {
     const Kernel translated = sim::as_on_device(kernel, device);
-    sim::ThreadBlock block(blocks.shared_bytes);
+    sim::ThreadBlock block(blocks);
     Kernel(kernel).each_pointer([&](const void *pointer) {
       if (pointer != nullptr) block.allow(sim::rest_of_block(pointer, device));
     });
@@ -109,6 +118,8 @@ void launch_blocks(const Kernel &kernel, const Blocks &blocks, Stream stream) {
       run_block(translated, block);
     }
     sim::machine().counters.bytes_moved += block.bytes_moved;
+    if (sim::machine().first_launch[0] == 0)
+      sim::machine().first_launch = {block.thread_slots, block.busy_slots};
   };
   sim::enqueue_launch(stream, run, kernel.table_bytes);
 }

@@ -2,9 +2,11 @@
 // promise, and refuses what they leave undefined.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <memory>
+#include <vector>
 
 #include "sim/machine.hpp"
 #include "sim/memory.hpp"
@@ -70,6 +72,7 @@ struct PlanState {
   int64_t output_size = 1;
   void *host_plan = nullptr;
   int32_t device = working_device();
+  uint64_t resets = machine().resets[device];
   int64_t queued = 0;
   int64_t finished = 0;
   bool destroyed = false;
@@ -118,6 +121,17 @@ void execute(const PlanState &plan, bool forward, const void *input, void *outpu
       check_hermitian(plan, reinterpret_cast<Real *>(from) + (2 * field * shape.input_distance));
     });
   }
+  std::vector<int64_t> spoilt;
+  for (int64_t member = 0; mixes_members() && member < shape.batch; ++member) {
+    toolkit::with_precision(plan.desc, [&]<class Real>(Real) {
+      const std::span values(
+          reinterpret_cast<const Real *>(from + (member * shape.input_distance * input_width)),
+          plan.input_size * input_width / sizeof(Real));
+      if (std::ranges::all_of(values, [](Real value) { return std::isfinite(value); })) return;
+      spoilt.insert(spoilt.end(), {std::max<int64_t>(member - 1, 0),
+                                   std::min<int64_t>(member + 1, shape.batch - 1)});
+    });
+  }
   // The gaps between outputs are not kept either.
   poison(to, output_bytes);
   const ferry_work request{.struct_size = sizeof request,
@@ -132,6 +146,8 @@ void execute(const PlanState &plan, bool forward, const void *input, void *outpu
                                                            &request) != FERRY_SUCCESS) {
     fail("the host has no memory for the simulated FFT");
   }
+  for (const int64_t member : spoilt)
+    poison(to + (member * shape.output_distance * output_width), plan.output_size * output_width);
   if (to_real || (from_real && !keeps_real_input())) poison(from, input_bytes);
 }
 
@@ -142,7 +158,16 @@ const char *why_no_fft() {
 }
 
 bool keeps_real_input() {
-  return machine().keeps_real_input;
+  return machine().is_like_cufft;
+}
+
+// A member that is not finite spoils its neighbours.
+bool mixes_members() {
+  return machine().is_like_cufft;
+}
+
+long long largest_batch(const FftShape & /*shape*/) {
+  return std::numeric_limits<long long>::max();
 }
 
 bool needs_real_lines(const FftShape & /*shape*/) {
@@ -177,6 +202,8 @@ void run_fft(FftPlan plan, const FftShape &shape, bool forward, const void *inpu
   if (shape.type != state->shape.type || shape.is_single != state->shape.is_single ||
       state->device != working_device())
     fail("an FFT plan is run as another type, or on another device");
+  if (state->resets != machine().resets[state->device])
+    fail("an FFT plan is run after its device was reset");
   if (input == output) fail("an FFT that was planned out of place is run in place");
   if ((reinterpret_cast<uintptr_t>(input) | reinterpret_cast<uintptr_t>(output)) % 16 != 0) {
     fail(fmt::format("an FFT's arrays, at {} and {}, are not aligned to 16 bytes", fmt::ptr(input),

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "sim/memory.hpp"
+#include "sim/queue.hpp"
 #include "toolkit/variables.hpp"
 
 namespace ferry::gpu::sim {
@@ -46,6 +47,13 @@ void note_fault(const std::string &message) {
   if (fault().empty()) fault() = message.substr(message.starts_with("sim: ") ? 5 : 0);
 }
 
+void reset_device() {
+  const std::lock_guard lock(machine().mutex);
+  drop_queues(working_device());
+  drop_blocks(working_device());
+  ++machine().resets[working_device()];
+}
+
 int32_t working_device() {
   selected = std::max(selected, 0);
   has_context[selected] = true;
@@ -70,7 +78,7 @@ int32_t probe() {
   constexpr std::array<std::string_view, 3> ffts{"hipfft", "cufft", "off"};
   const std::string_view fft = ffts[toolkit::read_choice("FERRY_SIM_FFT", ffts).value_or(0)];
   m.has_fft = fft != "off";
-  m.keeps_real_input = fft == "cufft";
+  m.is_like_cufft = fft == "cufft";
   return 0;
 }
 
@@ -98,9 +106,19 @@ void select_device(int32_t device) {
   working_device();
 }
 
+// The device's count of resets stands for the block.
+Witness place_witness() {
+  std::atomic<uint64_t> &resets = machine().resets[std::max(selected, 0)];
+  return {&resets, resets + 1};
+}
+
+bool is_still_there(const Witness &witness) {
+  return *static_cast<std::atomic<uint64_t> *>(witness.block) + 1 == witness.number;
+}
+
 void describe_device(ferry_device_info &info) {
   const Call call(__func__);
-  std::snprintf(info.name, sizeof info.name, "simulated GPU %d", working_device());
+  std::snprintf(info.name, sizeof info.name, "simulated GPU");
   info.total_bytes = machine().memory;
   info.free_bytes = free_bytes();
 }

@@ -1,6 +1,8 @@
 // The simulated machine: its settings, its lock, and a count of everything that is done to it.
 #pragma once
 
+#include <array>
+#include <atomic>
 #include <cstdint>
 #include <mutex>
 #include <string>
@@ -33,8 +35,12 @@ struct Machine {
   size_t memory = size_t{4} << 30;  // of each device
   int64_t failing_call = 0;         // counted from 1; 0 is none
   bool has_fft = true;
-  bool keeps_real_input = false;
+  bool is_like_cufft = false;
+  std::array<std::atomic<uint64_t>, most_devices> resets{};
   Counters counters;
+  // Of ferry's own kernel, since this was last cleared: its threads' turns, and those that had
+  // work.
+  std::array<int64_t, 2> first_launch{};
 };
 
 // Never destroyed.
@@ -60,6 +66,10 @@ class Call {
 
 // Keeps the first, for the next call that waits or frees.
 void note_fault(const std::string &message);
+
+// Plays a caller who resets the working device. Its blocks, streams, events and plans are then
+// gone.
+void reset_device();
 
 // The thread's device. As on real ones, it is 0 if none was selected.
 int32_t working_device();

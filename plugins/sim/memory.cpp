@@ -93,6 +93,13 @@ void poison(void *bytes, size_t count) {
   std::memset(bytes, 0xFF, count);
 }
 
+void drop_blocks(int32_t device) {
+  for (auto next = blocks().begin(); next != blocks().end();) {
+    const auto [address, block] = *next++;
+    if (block.device == device) vendor::release(const_cast<std::byte *>(address), block.type);
+  }
+}
+
 size_t free_bytes() {
   return machine().memory - std::min(machine().memory, used[working_device()]);
 }
@@ -121,10 +128,16 @@ void *allocate(size_t bytes, ferry_memtype type) {
     fail("no address space is left for device memory", FERRY_OUT_OF_MEMORY);
   }
   poison(contents, bytes);
-  blocks()[static_cast<std::byte *>(address)] = {.bytes = bytes,
-                                                 .type = type,
-                                                 .device = working_device(),
-                                                 .contents = static_cast<std::byte *>(contents)};
+  const Block block{.bytes = bytes,
+                    .type = type,
+                    .device = working_device(),
+                    .contents = static_cast<std::byte *>(contents)};
+  try {
+    blocks()[static_cast<std::byte *>(address)] = block;
+  } catch (const std::bad_alloc &) {
+    std::free(contents);
+    throw;
+  }
   if (is_counted) used[working_device()] += bytes;
   ++machine().counters.blocks;
   return address;

@@ -18,6 +18,9 @@ std::span<std::byte> rest_of_block(const void *pointer, int32_t device);
 // Every byte reads as part of a NaN.
 void poison(void *bytes, size_t count);
 
+// As a reset does.
+void drop_blocks(int32_t device);
+
 // Of the working device.
 size_t free_bytes();
 

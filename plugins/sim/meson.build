@@ -9,7 +9,7 @@ sim_machine = static_library(
   dependencies: gpu_headers_dep,
   pic: true,
 )
-sim_kernels = static_library('sim_kernels', ['block.cpp', 'kernels.cpp', 'own.cpp'], dependencies: gpu_headers_dep, pic: true)
+sim_kernels = static_library('sim_kernels', ['block.cpp', 'kernels.cpp', 'own.cpp'], dependencies: gpu_headers_dep, pic: true, override_options: modest_build)
 plugins += {
   'sim': shared_module('ferry-sim', link_whole: [sim_machine, sim_kernels], dependencies: gpu_dep, kwargs: plugin_options),
 }

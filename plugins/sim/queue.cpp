@@ -58,6 +58,7 @@ struct EventState {
   int32_t device;
   Mark mark;
   int polls = 0;
+  uint64_t resets = machine().resets[device];
 };
 
 // By handle and device. Each device has a default stream, whose handle is null.
@@ -92,7 +93,10 @@ std::shared_ptr<Queue> queue_of(vendor::Stream stream) {
 }
 
 EventState &state_of(vendor::Event event) {
-  return *static_cast<EventState *>(event);
+  auto &state = *static_cast<EventState *>(event);
+  if (state.resets != machine().resets[state.device])
+    fail("an event is used after its device was reset");
+  return state;
 }
 
 // On ROCm 6 this is a use after free.
@@ -104,6 +108,10 @@ const Mark &mark_of(vendor::Event event) {
 }
 
 }  // namespace
+
+void drop_queues(int32_t device) {
+  std::erase_if(queues(), [&](const auto &entry) { return entry.first.second == device; });
+}
 
 void begin_capture(vendor::Stream stream) {
   const std::lock_guard lock(machine().mutex);

@@ -18,6 +18,9 @@ void enqueue_launch(vendor::Stream stream, std::function<void(int32_t device)> w
 // that may overlap does not add up.
 int64_t longest_chain(vendor::Stream stream);
 
+// As a reset does. Call under the machine's lock.
+void drop_queues(int32_t device);
+
 // Plays a caller who captures one stream into a graph, in the vendors' default mode. The second
 // says whether the capture lasted.
 void begin_capture(vendor::Stream stream);

@@ -1,4 +1,3 @@
-#include <fftw3.h>
 #include <fmt/format.h>
 #include <omp.h>
 
@@ -14,7 +13,8 @@ namespace {
 
 constexpr std::string_view usage =
     R"(usage: bench [SECTION] [options]
-  SECTION is pw, single, operators, fft, shapes, mpi, drop-in, opencl, plans, device or overheads
+  SECTION is pw, single, operators, fft, shapes, mpi, drop-in, opencl, plans, device, overheads,
+  mpi-operators, trials or crowding
   --only TEXT      workloads whose name contains TEXT
   --threads N      N threads, in place of 1, 2, 4 and so on up to the machine's count
   --most-points N  skip larger grids
@@ -42,7 +42,15 @@ const std::map<std::string, std::vector<Row> (*)(const Options &)> races{
 
 // Those that only print.
 const std::map<std::string, void (*)(const Options &)> plain_sections{
-    {"plans", measure_plans}, {"device", time_device}, {"overheads", time_overheads}};
+#ifdef FERRY_BENCH_MPI
+    {"mpi-operators", time_mpi_operators},
+#endif
+    {"trials", time_trials},
+    {"crowding", time_crowding},
+    {"task", run_task},
+    {"plans", measure_plans},
+    {"device", time_device},
+    {"overheads", time_overheads}};
 
 struct Command {
   std::string section = "pw";
@@ -98,10 +106,9 @@ Command parse(std::span<char *> words) {
 
 void run(const Command &command) {
 #ifdef FERRY_BENCH_MPI
-  if (command.section == "mpi") start_mpi();
+  if (command.section.starts_with("mpi")) start_mpi();
 #endif
-  // MKL answers to FFTW's names too: the version shows which one was linked.
-  fmt::print("{}; {}\n", machine(), static_cast<const char *>(fftw_version));
+  if (command.section != "task") fmt::print("{}\n{}\n", machine(), describe_peers());
   if (plain_sections.contains(command.section)) {
     plain_sections.at(command.section)(command.options);
     return;

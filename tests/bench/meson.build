@@ -1,4 +1,5 @@
-fftw_threads = c.find_library('fftw3_omp', required: get_option('benchmark'))
+other_fftw = get_option('bench_fftw') != '' ? [get_option('bench_fftw') / 'lib'] : []
+fftw_threads = c.find_library('fftw3_omp', dirs: other_fftw, required: get_option('benchmark'))
 if get_option('benchmark').require(openmp_dep.found()).disabled() or not fftw_threads.found()
   subdir_done()
 endif
@@ -17,11 +18,16 @@ bench_sources = files(
   'plans.cpp',
   'problem.cpp',
   'report.cpp',
+  'settings.cpp',
   'timing.cpp',
+  'versions.cpp',
 )
 bench_args = []
 # FFTW comes before MKL, which exports the same names.
-bench_deps = [ferry_cp2k_dep, oracles_dep, fmt_dep, dl_dep, openmp_dep, fftw_threads, fftw_dep, dependency('fftw3f'), c.find_library('fftw3f_omp')]
+bench_deps = [ferry_cp2k_dep, oracles_dep, fmt_dep, dl_dep, openmp_dep, fftw_threads]
+foreach name : ['fftw3', 'fftw3f_omp', 'fftw3f']
+  bench_deps += c.find_library(name, dirs: other_fftw)
+endforeach
 
 spfft_dep = dependency('SpFFT', method: 'pkg-config', required: false)
 if spfft_dep.found()
@@ -30,12 +36,13 @@ if spfft_dep.found()
   bench_sources += files('spfft.cpp')
   single_spfft = get_option('bench_mkl') / 'spfft/lib/libspfft.so'
   bench_args += ['-DFERRY_BENCH_SPFFT="@0@"'.format(single_spfft), '-DOMPI_SKIP_MPICXX']
+  bench_args += '-DFERRY_BENCH_SPFFT_VERSION="@0@"'.format(spfft_dep.version())
 endif
 
 fftw_mpi = c.find_library('fftw3_mpi', required: false)
 benches_mpi = has_mpi and fftw_mpi.found() and spfft_dep.found() and cpp.has_header_symbol('spfft/config.h', 'SPFFT_MPI', dependencies: spfft_dep)
 if benches_mpi
-  bench_sources += files('mpi/fftw.cpp', 'mpi/section.cpp', 'mpi/slab.cpp', 'mpi/spfft.cpp')
+  bench_sources += files('mpi/fftw.cpp', 'mpi/operators.cpp', 'mpi/section.cpp', 'mpi/slab.cpp', 'mpi/spfft.cpp')
   bench_args += '-DFERRY_BENCH_MPI'
   bench_deps += fftw_mpi
 endif
@@ -70,7 +77,7 @@ if mkl != ''
   )
 endif
 
-bench = executable('bench', bench_sources, cpp_args: bench_args, dependencies: bench_deps)
+bench = executable('bench', bench_sources, cpp_args: bench_args, dependencies: bench_deps, build_rpath: ':'.join(other_fftw))
 
 # Every contender's answer is checked. No time is.
 briefly = ['--most-points', '50000', '--rounds', '1']
@@ -81,7 +88,9 @@ endforeach
 # FFTW takes minutes to plan the longer lines.
 test('benchmark answers, shapes', bench, args: ['shapes', briefly, '--most-points', '5000'], kwargs: test_settings)
 if benches_mpi
-  test('benchmark answers, mpi', mpiexec, args: ['-n', '2', bench, 'mpi', briefly], kwargs: mpi_settings)
+  foreach section : ['mpi', 'mpi-operators']
+    test('benchmark answers, ' + section, mpiexec, args: ['-n', '2', bench, section, briefly], kwargs: mpi_settings)
+  endforeach
 endif
 
 subdir('baseline')

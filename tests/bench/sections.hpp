@@ -53,6 +53,16 @@ std::vector<Row> time_opencl(const Options &given);
 void start_mpi();
 std::vector<Row> time_mpi(const Options &options);
 
+// The distributed operators, beside the same work with no exchange, and beside SpFFT.
+void time_mpi_operators(const Options &options);
+
+// These two start this program again with other settings, and its section `task` then does the
+// work. The first gives the cost of the trials on the chosen backend, and the second that of the
+// default threads when processes fill the node.
+void time_trials(const Options &options);
+void time_crowding(const Options &options);
+void run_task(const Options &options);
+
 // The time and memory that plans take.
 void measure_plans(const Options &options);
 
@@ -92,5 +102,8 @@ void write_chart(const std::vector<Row> &rows, const std::string &path);
 
 // The CPU, and the instruction set in use.
 std::string machine();
+
+// Each peer's version, and the instruction sets that it was built for.
+std::string describe_peers();
 
 }  // namespace ferry::bench

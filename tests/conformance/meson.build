@@ -13,12 +13,14 @@ conformance = executable(
     'operators_test.cpp',
     'oracle_test.cpp',
     'partial_test.cpp',
+    'plane_operators_test.cpp',
     'pointwise_test.cpp',
     'pool_test.cpp',
     'pw_test.cpp',
     'scales_test.cpp',
     'stream_test.cpp',
     'threads_test.cpp',
+    'update_test.cpp',
   ],
   cpp_pch: '../support/precompiled.hpp',
   dependencies: conformance_deps,
@@ -82,7 +84,7 @@ endforeach
 
 if 'sim' in plugins
   variations = {
-    'with the promises of cuFFT': [{'FERRY_SIM_FFT': 'cufft'}, ['[fft],[pw]']],
+    'with the promises of cuFFT': [{'FERRY_SIM_FFT': 'cufft'}, ['[fft],[pw],[operators],[halves]']],
     'without its FFT': [{'FERRY_SIM_FFT': 'off'}, []],
     'with unified mirrors and no pooling': [{'FERRY_UNIFIED': 'on', 'FERRY_POOL_LIMIT': '0'}, ['[mirror],[stream],[memory]']],
   }

@@ -41,8 +41,10 @@ struct Calls {
                          nullptr,
                          0,
                          0,
+                         0,
                          0};
-  ferry_density_args density{sizeof density, 2, input.data(), size, nullptr, results.data(), 0, 0};
+  ferry_density_args density{
+      sizeof density, 2, input.data(), size, nullptr, results.data(), 0, 0, 0};
   ferry_convolve_args convolve{sizeof convolve,
                                2,
                                grids.data(),

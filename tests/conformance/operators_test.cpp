@@ -40,6 +40,11 @@ struct Case {
   [[nodiscard]] int64_t band() const { return factor_kind == FERRY_FACTOR_SPINOR ? 2 : 1; }
   [[nodiscard]] int64_t count() const { return band() * (1 + static_cast<int64_t>(seed % 3)); }
   [[nodiscard]] int64_t components() const { return band() * band(); }
+  // Between the four grids of a spinor's factor.
+  [[nodiscard]] int64_t gap() const { return static_cast<int64_t>(seed / 2 % 3) * 5; }
+  [[nodiscard]] int64_t factor_distance() const {
+    return gap() != 0 ? variant.grid_size(n) + gap() : 0;
+  }
   [[nodiscard]] double scale() const { return 0.7 / static_cast<double>(points(n)); }
 
   [[nodiscard]] GList list(int32_t of_kind, uint64_t salt) const {
@@ -139,15 +144,15 @@ void check_apply(const Case &c, Extra extra, double keep, bool in_place) {
   const Positions in_output = consecutive(std::ssize(targets), c.count(), to_distance);
   Array from = c.array(0, consecutive(size, c.count(), from_distance), false, input);
   Array to = c.array(1, in_output, false, keep != 0 ? before : scaled(before, std::nan("")));
-  Array v = c.array(2, c.variant.grids(c.n, c.components(), c.variant.grid_size(c.n)), is_real,
-                    potential);
+  Array v = c.array(2, c.variant.grids(c.n, c.components(), c.variant.grid_size(c.n) + c.gap()),
+                    is_real, potential);
   Array kinetic = c.array(3, consecutive(size), true, diagonal);
-  c.run(
-      ferry_pw_apply, plan,
-      ferry_apply_args{sizeof(ferry_apply_args), c.count(), from.data(), from_distance,
-                       (in_place ? from : to).data(), to_distance, v.data(),
-                       extra == with_diagonal ? kinetic.data() : nullptr,
-                       extra == with_output_plan ? other.get() : nullptr, keep, c.factor_kind, 0});
+  c.run(ferry_pw_apply, plan,
+        ferry_apply_args{sizeof(ferry_apply_args), c.count(), from.data(), from_distance,
+                         (in_place ? from : to).data(), to_distance, v.data(),
+                         extra == with_diagonal ? kinetic.data() : nullptr,
+                         extra == with_output_plan ? other.get() : nullptr, keep, c.factor_kind, 0,
+                         c.factor_distance()});
   v.require_unchanged();
   (in_place ? to : from).require_unchanged();
   if (in_place && targets.size() < list.size()) from.reinterpret(in_output, false);
@@ -176,11 +181,12 @@ void check_density(const Case &c, bool weighted) {
   }
 
   Array from = c.array(0, consecutive(std::ssize(list), c.count(), distance), false, input);
-  Array density =
-      c.array(1, c.variant.grids(c.n, c.components(), c.variant.grid_size(c.n)), true, before);
+  Array density = c.array(
+      1, c.variant.grids(c.n, c.components(), c.variant.grid_size(c.n) + c.gap()), true, before);
   c.run(ferry_pw_add_density, c.plan(list, c.kind),
         ferry_density_args{sizeof(ferry_density_args), c.count(), from.data(), distance,
-                           weighted ? weights.data() : nullptr, density.data(), c.factor_kind, 0});
+                           weighted ? weights.data() : nullptr, density.data(), c.factor_kind, 0,
+                           c.factor_distance()});
   from.require_unchanged();
   c.require_close(density.read(), expected);
 }

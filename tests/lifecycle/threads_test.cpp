@@ -97,7 +97,7 @@ TEST_CASE("no lock is lost to a fork", "[lifecycle]") {
 #ifdef _OPENMP
 TEST_CASE("count the threads", "[.]") {
   if (const char *wanted = std::getenv("TEST_TEAM")) omp_set_num_threads(std::stoi(wanted));
-  transform_noise();
+  REQUIRE(!transform_noise().empty());
   // The thread that ferry made to survey the node may linger for a moment after its end.
   std::this_thread::sleep_for(20ms);
   std::printf("threads: %d\n", static_cast<int>(threads_in_process()));

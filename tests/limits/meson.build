@@ -15,11 +15,11 @@ famine = executable(
 starved = {'host': {'FERRY_BACKEND': 'host'}}
 if 'sim' in plugins
   foreach route : ['vendor', 'own']
-    starved += {'sim, ' + route: {'FERRY_BACKEND': 'sim', 'FERRY_GPU_FFT': route, 'FERRY_GPU_BANDS': '2', 'FERRY_VERIFY': 'off'}}
+    starved += {'sim, ' + route: {'FERRY_BACKEND': 'sim', 'FERRY_GPU_FFT': route, 'FERRY_GPU_BANDS': '2'}}
   endforeach
 endif
 foreach name, settings : starved
-  test('out of host memory on ' + name, famine, args: '[famine]', env: settings + test_environment, depends: plugin_links, timeout: 900)
+  test('out of host memory on ' + name, famine, args: '[famine]', env: test_environment + settings, depends: plugin_links, timeout: 900)
 endforeach
 test('out of host memory at the start', famine, args: '[start]', env: {'FERRY_BACKEND': 'host'} + test_environment)
 

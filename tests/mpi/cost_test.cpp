@@ -31,12 +31,13 @@ int64_t sum_of(const std::vector<int64_t> &values) {
 }  // namespace
 
 TEST_CASE("a rank sends and holds just the needed sticks", "[mpi]") {
+  const Setting slabs = on_schedule("slabs");
   const Dims n{30, 30, 30};
   const Problem p = Problem::proposed(n, positive_half(sphere(n, 0.5, -1)), FERRY_PW_REAL_HALF);
   const std::vector<int64_t> sticks = count_sticks(p, world().size);
   const int64_t all = sum_of(sticks);
   const int64_t own = sticks[world().rank];
-  const MpiPlan plan = p.plan();
+  const OwnedPlan plan = p.plan();
   std::vector<double> slab(p.slab_points());
   Values list(p.mine.size());
 
@@ -53,7 +54,43 @@ TEST_CASE("a rank sends and holds just the needed sticks", "[mpi]") {
   CHECK(watch.bytes_sent == 16 * (n[2] - p.plane_count) * own);
 }
 
-// The test above ties bytes to shares. This one ties the shares of large jobs to the model.
+TEST_CASE("by bands, a rank sends each list twice and its block of the potential once",
+          "[mpi][several]") {
+  const Setting bands = on_schedule("bands");
+  const Dims n{30, 30, 30};
+  Problem p = Problem::proposed(n, sphere(n, 0.25, 0), FERRY_PW_COMPLEX);
+  p.flags = FERRY_ON_HOST;
+  const OwnedPlan plan = p.plan();
+  const int64_t ranks = world().size;
+  const int64_t own = std::ssize(p.mine);
+  const int64_t others = std::ssize(p.whole) - own;
+  constexpr int64_t share = 3;
+  Values lists(share * ranks * own);
+  std::vector<double> grid(p.slab_points());
+  const auto apply = ferry::detail::describe<ferry_apply_args>([&](ferry_apply_args &a) {
+    a.count = share * ranks, a.input = a.output = lists.data(),
+    a.input_distance = a.output_distance = own, a.potential = grid.data();
+  });
+  require_success(ferry_mpi_apply(plan.get(), &apply, 1, nullptr));
+  watch = {};
+  require_success(ferry_mpi_apply(plan.get(), &apply, 1, nullptr));
+  CHECK(watch.bytes_sent ==
+        (16 * share * (((ranks - 1) * own) + others)) + (8 * (ranks - 1) * p.slab_points()));
+  CHECK(watch.messages_sent == 3 * (ranks - 1));
+  CHECK(watch.agreements == 2);
+
+  const auto density = ferry::detail::describe<ferry_density_args>([&](ferry_density_args &a) {
+    a.count = share * ranks, a.input = lists.data(), a.input_distance = own,
+    a.density = grid.data();
+  });
+  watch = {};
+  require_success(ferry_mpi_add_density(plan.get(), &density, 1, nullptr));
+  CHECK(watch.bytes_sent == (16 * share * (ranks - 1) * own) + (8 * (points(n) - p.slab_points())));
+  CHECK(watch.messages_sent == 2 * (ranks - 1));
+  CHECK(watch.agreements == 2);
+}
+
+// The first test ties bytes to shares. This one ties the shares of large jobs to the model.
 TEST_CASE("the model holds for the shares of up to 4,096 ranks", "[.model]") {
   const Dims n{256, 256, 256};
   // Bytes depend on the sticks alone, so the sphere's middle plane stands for it.
@@ -69,7 +106,7 @@ TEST_CASE("the model holds for the shares of up to 4,096 ranks", "[.model]") {
   for (const int ranks : {4, 16, 64, 192, 256, 1024, 4096}) {
     const std::vector<double> weights(ranks, 1);
     ferry::mpi::share_vectors(p.whole_desc(), weights, p.owners.data());
-    const std::vector<int64_t> planes = ferry::mpi::share_planes(n[2], weights);
+    const std::vector<int64_t> planes = ferry::mpi::share_evenly(n[2], weights);
     const std::vector<int64_t> sticks = count_sticks(p, ranks);
     const int64_t all = sum_of(sticks);
     std::vector<int64_t> sent(ranks);

@@ -45,8 +45,9 @@ struct Job {
   }
   void check_still_works() const { check_transforms(p, plan.get(), 1); }
 
+  Setting slabs = on_schedule("slabs");
   Problem p = sound_problem();
-  MpiPlan plan = p.plan();
+  OwnedPlan plan = p.plan();
   Values slab = Values(2 * p.slab_points());
   Values list = Values(2 * p.mine.size());
 };
@@ -99,6 +100,38 @@ TEST_CASE("ranks that contradict each other are named", "[mpi][several]") {
     require_refused(create_spoilt(q, [&](Problem &r) { r.mine.push_back(taken); }),
                     {culprit() + ": it claims the stick", "which rank 0 has too"});
   }
+}
+
+TEST_CASE("blocks of rows that do not tile the grid are refused", "[mpi][several]") {
+  Problem p = sound_problem();
+  const auto [rank, size] = world();
+  p.first_plane = 0, p.plane_count = grid[2], p.first_row = rank,
+  p.row_count = is_culprit() ? grid[1] - rank : 1;
+  const std::string before = fmt::format("rank {}", size - 2);
+  require_refused(
+      create_spoilt(p, [](Problem &q) { --q.first_row, ++q.row_count; }),
+      {fmt::format("{} claims row {} of plane 0, which {} has too", culprit(), size - 2, before)});
+  require_refused(
+      create_spoilt(p, [](Problem &q) { ++q.first_row, --q.row_count; }),
+      {fmt::format("no rank has row {} of plane 0", size - 1), before, culprit() + " starts at"});
+  require_refused(create_spoilt(p, [](Problem &q) { --q.plane_count; }),
+                  {fmt::format("no rank has row {} of plane 9", size - 1), before});
+  require_refused(create_spoilt(p, [](Problem &q) { ++q.row_count; }),
+                  {culprit(), "Give rows from 0 to 8"});
+  require_refused(create_spoilt(p, [](Problem &q) { q.row_count = 0; }),
+                  {culprit(), "a rank with none gives no planes"});
+  require_refused(create_spoilt(p, [](Problem &q) { q.padded_n = {0, 1}; }),
+                  {culprit(), "padded_n[1] is 1"});
+  check_transforms(p, p.plan().get(), 1);
+}
+
+TEST_CASE("an array may start in a grid's trailing padding", "[mpi]") {
+  Problem p = sound_problem();
+  p.padded_n = {grid[0], grid[1] + 20};
+  Values memory(p.slab_size() + p.mine.size());
+  const OwnedPlan plan = p.plan();
+  require_success(ferry_mpi_forward(plan.get(), memory.data(),
+                                    memory.data() + p.slab_size() - (20 * grid[0]), 1, nullptr));
 }
 
 TEST_CASE("calls that do not match are refused", "[mpi][several]") {

@@ -67,11 +67,10 @@ TEST_CASE("Cray's MPICH takes HIP memory, once that is switched on", "[.aware]")
   CHECK(taken(version, query<2>, {{cuda, fails_an_assertion}}) == "hip");
 }
 
-TEST_CASE("Open MPI is believed from release 5, and an unknown library never", "[.aware]") {
+TEST_CASE("Open MPI's yes says nothing of its transport, nor does an unknown library's",
+          "[.aware]") {
   CHECK(taken("Open MPI v4.1.4, package: Debian OpenMPI", nullptr, {{cuda, yes}}).empty());
-  CHECK(taken("Open MPI v5.0.2, package: Open MPI", nullptr, {{cuda, yes}, {rocm, no}}) == "cuda");
-  CHECK(taken("Open MPI v10.0.0rc1", nullptr, {{rocm, yes}}) == "hip");
-  CHECK(taken("Open MPI v5.0.2", nullptr, {}).empty());
+  CHECK(taken("Open MPI v5.0.2, package: Open MPI", nullptr, {{cuda, yes}, {rocm, yes}}).empty());
   CHECK(taken("Another MPI 7.0", nullptr, {{cuda, yes}, {rocm, yes}}).empty());
 }
 

@@ -28,7 +28,7 @@ mpi_settings = {
   'env': mpi_environment,
   'suite': 'mpi',
   'priority': 2,
-  'timeout': 240,
+  'timeout': 600,
   'is_parallel': false,
   'depends': builds_core ? plugin_links : [],
 }
@@ -36,8 +36,8 @@ mpi_settings = {
 mpi_tests = executable(
   'mpi',
   [
-    '../support/array.cpp', 'cost_test.cpp', 'failures_test.cpp', 'gpu_aware_test.cpp',
-    'operator_failures_test.cpp', 'operators_test.cpp', 'results_test.cpp', 'watch.cpp', 'world.cpp',
+    '../support/array.cpp', '../support/famine.cpp', 'cost_test.cpp', 'failures_test.cpp', 'gpu_aware_test.cpp',
+    'operator_failures_test.cpp', 'operators_test.cpp', 'results_test.cpp', 'schedule_test.cpp', 'watch.cpp', 'world.cpp',
     mpi_gpu_aware, mpi_sharing,
   ],
   include_directories: core_include,
@@ -48,7 +48,7 @@ mpi_tests = executable(
 
 # Ranks on the host, and then on sim. An installed core is taken to have sim.
 has_sim = 'sim' in plugins or not builds_core
-jobs = has_sim ? [[1, 0], [2, 0], [0, 3], [3, 1], [2, 3]] : [[1, 0], [2, 0], [3, 0], [4, 0], [5, 0]]
+jobs = has_sim ? [[1, 0], [2, 0], [0, 3], [3, 1], [4, 1], [3, 3]] : [[1, 0], [2, 0], [3, 0], [4, 0], [6, 0]]
 foreach job : is_thorough ? jobs : [jobs[0], jobs[3]]
   filter = '[mpi]' + (job[0] + job[1] == 1 ? '~[several]' : '') + (job[1] == 0 ? '~[last-on-sim]' : '')
   groups = []

@@ -10,7 +10,7 @@ namespace {
 
 constexpr Dims grid{8, 9, 10};
 
-ferry_pw_plan *as_output_plan(const MpiPlan &plan) {
+ferry_pw_plan *as_output_plan(const OwnedPlan &plan) {
   return reinterpret_cast<ferry_pw_plan *>(plan.get());
 }
 
@@ -22,17 +22,28 @@ struct Job {
   // Each of these lets `spoil` change the last rank's arguments.
   template <class Spoil>
   ferry_status apply(const Spoil &spoil, bool on_every_rank = false) {
-    ferry_apply_args args{sizeof args,   4,       ones.data(), list, output.data(),     list,
-                          factor.data(), nullptr, nullptr,     1,    FERRY_FACTOR_REAL, 0};
+    ferry_apply_args args{sizeof args,
+                          4,
+                          ones.data(),
+                          list,
+                          output.data(),
+                          list,
+                          factor.data(),
+                          nullptr,
+                          nullptr,
+                          1,
+                          FERRY_FACTOR_REAL,
+                          0,
+                          0};
     if (is_culprit() || on_every_rank) spoil(args);
-    return ferry_mpi_apply(plan.get(), &args, 1, nullptr);
+    return ferry_mpi_apply(plan.get(), &args, scale, nullptr);
   }
   template <class Spoil>
   ferry_status add_density(const Spoil &spoil) {
-    ferry_density_args args{sizeof args,       4, ones.data(), list, nullptr, output.data(),
-                            FERRY_FACTOR_REAL, 0};
+    ferry_density_args args{
+        sizeof args, 4, ones.data(), list, weights, output.data(), FERRY_FACTOR_REAL, 0, 0};
     if (is_culprit()) spoil(args);
-    return ferry_mpi_add_density(plan.get(), &args, 1, nullptr);
+    return ferry_mpi_add_density(plan.get(), &args, scale, nullptr);
   }
   template <class Spoil>
   ferry_status convolve(const Spoil &spoil) {
@@ -40,7 +51,7 @@ struct Job {
         sizeof args, 4, ones.data(),       slab, output.data(), slab, factor.data(),
         partner,     1, FERRY_FACTOR_REAL, 0};
     if (is_culprit()) spoil(args);
-    return ferry_mpi_convolve(plan.get(), &args, 1, nullptr);
+    return ferry_mpi_convolve(plan.get(), &args, scale, nullptr);
   }
 
   void refused(ferry_status status, const std::string &words,
@@ -50,13 +61,15 @@ struct Job {
   }
 
   Problem p;
-  MpiPlan plan = p.plan();
+  OwnedPlan plan = p.plan();
   int64_t list = std::ssize(p.mine);
   int64_t slab = p.slab_points();
   Values ones = Values(4 * points(p.n), 1);
   Values factor = ones;
   Values output = Values(ones.size(), {7, 7});
   const void *partner = nullptr;
+  const double *weights = nullptr;
+  double scale = 1;
 };
 
 constexpr auto sound = [](auto &) {};
@@ -127,7 +140,7 @@ TEST_CASE("output_plan must be a live distributed plan like the first", "[mpi]")
   PMPI_Comm_dup(MPI_COMM_WORLD, &comm);
   refused(as_output_plan(job.p.plan(comm)), "another communicator");
   PMPI_Comm_free(&comm);
-  const MpiPlan twin = job.p.plan();
+  const OwnedPlan twin = job.p.plan();
   job.refused(
       job.apply([&](auto &a) { a.output_plan = as_output_plan(twin), a.diagonal = a.potential; }),
       "diagonal is given with an output_plan");
@@ -138,8 +151,8 @@ TEST_CASE("output_plan must be a live distributed plan like the first", "[mpi]")
 
 TEST_CASE("ranks that differ on an operator are named", "[mpi][several]") {
   Job job;
-  const MpiPlan twin = job.p.plan();
-  const MpiPlan lopsided =
+  const OwnedPlan twin = job.p.plan();
+  const OwnedPlan lopsided =
       Problem::proposed(grid, job.p.whole, FERRY_PW_COMPLEX, is_culprit() ? 0 : 1).plan();
   const std::vector<double> weights(4, 1);
   job.refused(job.apply([](auto &a) { a.count = 0; }), "count is 0, but 4");
@@ -155,12 +168,24 @@ TEST_CASE("ranks that differ on an operator are named", "[mpi][several]") {
               "the number of weights is 4, but 0");
   job.refused(job.convolve([](auto &a) { a.partner = a.kernel; }),
               "the number of partners is 1, but 0");
+  job.refused(job.apply([](auto &a) { a.keep = 0.5; }), "keep is 0.5, but 1");
+  job.refused(job.convolve([](auto &a) { a.keep = 0; }), "keep is 0, but 1");
+  job.scale = is_culprit() ? 0.25 : 1;
+  job.refused(job.apply(sound), "scale is 0.25, but 1");
+  job.refused(job.add_density(sound), "scale is 0.25, but 1");
+  job.refused(job.convolve(sound), "scale is 0.25, but 1");
+  job.scale = 1;
+  job.weights = weights.data();
+  const std::vector<double> others{1, 1, 1, 2};
+  job.refused(job.add_density([&](auto &a) { a.weights = others.data(); }),
+              "the checksum of the weights");
   job.refused(is_culprit() ? job.convolve(sound) : job.apply(sound), "called ferry_mpi_convolve");
 }
 
 TEST_CASE("a shortage of memory never adds a sum twice", "[mpi]") {
+  const Setting slabs = on_schedule("slabs");
   Job job;
-  for (int64_t allowed = 0; allowed < 4; ++allowed) {
+  for (int64_t allowed = 0; allowed < 3; ++allowed) {
     watch = {};
     const auto starve = [&](auto &) {
       watch.failing = "ferry_malloc_on", watch.calls_before_failure = allowed;
@@ -174,9 +199,11 @@ TEST_CASE("a shortage of memory never adds a sum twice", "[mpi]") {
   Job whole;
   require_success(whole.add_density(sound));
   require_refused(job.add_density([](auto &) {
-    watch.failing = "ferry_pointwise", watch.calls_before_failure = 2;
+    watch.failing = "ferry_plane_add_density", watch.calls_before_failure = 2;
   }),
-                  {culprit(), "first 4 fields", "at most once"}, FERRY_OUT_OF_MEMORY);
+                  {culprit(), world().size == 1 && ferry::device_api() != "host" ? "No output"
+                                                                                 : "at most once"},
+                  FERRY_OUT_OF_MEMORY);
   const double culprits_share = ferry::device_api() == "host" ? 0.5 : 0;
   for (size_t at = 0; at < job.output.size(); ++at) {
     const Complex expected =
@@ -187,6 +214,7 @@ TEST_CASE("a shortage of memory never adds a sum twice", "[mpi]") {
 }
 
 TEST_CASE("a NaN in one band reaches no other", "[mpi]") {
+  const Setting schedule = on_schedule(GENERATE("slabs", "bands"));
   Job job;
   std::fill_n(job.ones.begin() + job.list, job.list, NAN);
   require_success(job.apply(sound));
@@ -196,6 +224,7 @@ TEST_CASE("a NaN in one band reaches no other", "[mpi]") {
 
 TEST_CASE("on a device the grid stays there, and a shared array crosses once",
           "[mpi][last-on-sim]") {
+  const Setting slabs = on_schedule("slabs");
   Job job;
   const Values partner = job.ones;
   job.partner = partner.data();

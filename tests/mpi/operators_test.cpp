@@ -44,8 +44,9 @@ class Trial {
     for (int64_t &length : n) length = 2 + pick(9);
     const int32_t kind = kinds[seed % 3];
     p = Problem::scattered(n, random_list(n, kind), kind, seed);
+    if (seed % 5 < 2) p = p.in_rows(seed);
     p.flags = (pick(3) == 0 ? FERRY_SINGLE : 0) | (pick_own(4) == 0 ? FERRY_ON_HOST : 0);
-    if (pick_own(2) == 0) p.padded_n = {n[0] + pick_own(3), n[1] + pick_own(3)};
+    if (pick_own(2) == 0) p.padded_n = {n[0] + pick_own(3), p.rows() + pick_own(3)};
     plan = p.plan();
     stream = pick_own(2) == 0 ? own_stream_.get() : nullptr;
   }
@@ -69,7 +70,7 @@ class Trial {
     const int64_t count = std::ssize(fields);
     distance = std::max(distance, p.slab_size());
     return {p,
-            strided({p.n[0], p.n[1], p.plane_count}, {1, nx, nx * ny}, count, distance),
+            strided({p.n[0], p.rows(), p.plane_count}, {1, nx, nx * ny}, count, distance),
             count * distance,
             real,
             some_memtype(own_()),
@@ -96,7 +97,7 @@ class Trial {
   }
 
   Problem p{};
-  MpiPlan plan;
+  OwnedPlan plan;
   ferry_stream *stream = nullptr;
 
  private:
@@ -137,10 +138,12 @@ void check_apply(Trial &t, int64_t count) {
     q = Problem::scattered(p.n, t.random_list(p.n, other_kind), other_kind, t.pick(1000));
     q.first_plane = p.first_plane;
     q.plane_count = p.plane_count;
+    q.first_row = p.first_row;
+    q.row_count = p.row_count;
     q.padded_n = p.extents();
     q.flags = p.flags ^ (t.pick_own(3) == 0 ? FERRY_ON_HOST : 0);
   }
-  const MpiPlan other_plan = has_other_plan ? q.plan() : nullptr;
+  const OwnedPlan other_plan = has_other_plan ? q.plan() : nullptr;
 
   const Fields input = t.noise(count, p.whole.size(), false);
   const Fields before = has_other_plan ? t.noise(count, q.whole.size(), false) : input;
@@ -163,7 +166,8 @@ void check_apply(Trial &t, int64_t count) {
   Operand from = t.lists(p, input, false, args.input_distance);
   Operand to = t.lists(q, keep == 0 ? Fields(count, Values(q.whole.size(), NAN)) : before, false,
                        args.output_distance);
-  Operand potential = t.grids(v, kind != FERRY_FACTOR_COMPLEX);
+  args.potential_distance = t.pick_own(2) * (p.slab_size() + t.pick_own(4));
+  Operand potential = t.grids(v, kind != FERRY_FACTOR_COMPLEX, args.potential_distance);
   Operand diagonal = t.lists(p, d, true);
   args.input = from.data();
   args.output = (in_place ? from : to).data();
@@ -203,7 +207,8 @@ void check_density(Trial &t, int64_t bands) {
   args.count = std::ssize(input);
   args.input_distance = std::ssize(p.mine) + t.pick_own(3);
   Operand from = t.lists(p, input, false, args.input_distance);
-  Operand density = t.grids(before, true);
+  args.density_distance = t.pick_own(2) * (p.slab_size() + t.pick_own(4));
+  Operand density = t.grids(before, true, args.density_distance);
   args.input = from.data();
   args.weights = has_weights && p.plane_count > 0 ? weights.data() : nullptr;
   args.density = density.data();
@@ -277,19 +282,23 @@ constexpr std::array checks{check_both_ways, check_apply, check_density, check_c
 }  // namespace
 
 TEST_CASE("every option and operator gives its definition, on any shares", "[mpi]") {
-  for (uint64_t seed = 0; seed < 90; ++seed) {
+  const std::string name = GENERATE("slabs", "bands", "auto");
+  const Setting schedule = on_schedule(name.c_str());
+  for (uint64_t seed = 0; seed < (name == "auto" ? 14U : 70U); ++seed) {
     Trial t(seed);
-    CAPTURE(world().rank, seed, t.p.n, t.p.kind, t.p.flags, t.p.padded_n);
-    for (const auto check : checks) check(t, std::array{1, 3, 2, 1, 0, 2, 3}[seed % 7]);
+    CAPTURE(world().rank, name, seed, t.p.n, t.p.kind, t.p.flags, t.p.padded_n);
+    for (const auto check : checks) check(t, std::array{1, 3, 2, 7, 0, 2, 5}[seed % 7]);
   }
 }
 
 TEST_CASE("a batch of several rounds gives the same", "[mpi]") {
   // Rank 0 has everything, so a round takes 3 fields, or one spinor, on any number of ranks.
+  const Setting slabs = on_schedule("slabs");
   const Dims n{27, 27, 27};
   for (uint64_t seed = 0; seed < 3; ++seed) {
     Trial t(seed);
     t.p = Problem::proposed(n, whole_box(n), FERRY_PW_COMPLEX, world().rank == 0 ? 1 : 0);
+    if (seed > 0) t.p = t.p.in_rows(seed);
     t.plan = t.p.plan();
     for (const auto check : {check_apply, check_density, check_convolve}) {
       watch = {};
@@ -299,7 +308,23 @@ TEST_CASE("a batch of several rounds gives the same", "[mpi]") {
   }
 }
 
+TEST_CASE("whole bands in several rounds give the same", "[mpi][several]") {
+  // Rank 0 has every G vector, so a round gives no rank more than 8 MiB over the number of ranks.
+  const Setting bands = on_schedule("bands");
+  const Dims n{48, 48, 48};
+  Trial t(1);
+  t.p = Problem::proposed(n, whole_box(n), FERRY_PW_COMPLEX, world().rank == 0 ? 1 : 0).in_rows(1);
+  t.p.flags = FERRY_ON_HOST;
+  t.plan = t.p.plan();
+  for (const auto check : {check_apply, check_density}) {
+    watch = {};
+    check(t, std::max(5, (2 * world().size) + 1));
+    CHECK(watch.exchanges >= (check == check_density ? 3 : 5));
+  }
+}
+
 TEST_CASE("the operators work through a GPU-aware MPI", "[mpi]") {
+  const Setting slabs = on_schedule("slabs");
   setenv("FERRY_MPI_GPU_AWARE", "on", 1);
   for (uint64_t seed = 100; seed < 109; ++seed) {
     Trial t(seed);

@@ -17,6 +17,7 @@ GList suited(const GList &list, const Dims &n, int32_t kind) {
 }  // namespace
 
 TEST_CASE("uneven and empty shares give the serial result", "[mpi]") {
+  const Setting slabs = on_schedule("slabs");
   std::mt19937_64 random(1);
   for (uint64_t seed = 0; seed < 36; ++seed) {
     Dims n{};
@@ -45,12 +46,13 @@ TEST_CASE("with no G vectors backward writes zeros, and an empty grid succeeds",
   require_success(ferry_mpi_backward(p.plan().get(), nullptr, slab.data(), 1, nullptr));
   CHECK(std::ranges::count(slab, 0) == p.slab_points());
   for (const Dims &n : {Dims{0, 5, 6}, Dims{4, 5, 0}}) {
-    const MpiPlan plan = Problem::proposed(n, {}, FERRY_PW_COMPLEX).plan();
+    const OwnedPlan plan = Problem::proposed(n, {}, FERRY_PW_COMPLEX).plan();
     CHECK(ferry_mpi_forward(plan.get(), nullptr, nullptr, 1, nullptr) == FERRY_SUCCESS);
   }
 }
 
 TEST_CASE("a batch shares exchanges, up to a bound on their size", "[mpi]") {
+  const Setting slabs = on_schedule("slabs");
   const Dims small{12, 12, 12};
   const Problem few = Problem::proposed(small, sphere(small, 0.25, 0), FERRY_PW_COMPLEX);
   watch = {};
@@ -64,6 +66,11 @@ TEST_CASE("a batch shares exchanges, up to a bound on their size", "[mpi]") {
   watch = {};
   check_transforms(many, many.plan().get(), 2, 9);
   CHECK(watch.exchanges == int64_t{2} * 3);
+  // A call agrees twice, whatever its rounds.
+  const OwnedPlan plan = many.plan();
+  watch = {};
+  check_transforms(many, plan.get(), 2, 9);
+  CHECK(watch.agreements == int64_t{2} * 2);
 }
 
 // With derived datatypes, Open MPI 4.1.4 gets the first of these wrong on two ranks.
@@ -75,6 +82,7 @@ TEST_CASE("batches whose messages MPI sends in several fragments", "[mpi]") {
 }
 
 TEST_CASE("device memory goes to MPI only if it is GPU-aware", "[mpi]") {
+  const Setting slabs = on_schedule("slabs");
   const Dims n{10, 12, 9};
   const Problem p = Problem::proposed(n, whole_box(n), FERRY_PW_REAL);
   for (const std::string setting : {"", "off", " ON"}) {
@@ -92,8 +100,8 @@ TEST_CASE("plans share one duplicate of a communicator, and may outlive it", "[m
   MPI_Comm comm = MPI_COMM_NULL;
   PMPI_Comm_dup(MPI_COMM_WORLD, &comm);
   watch = {};
-  std::vector<MpiPlan> plans(5);
-  for (MpiPlan &plan : plans) plan = p.plan(comm);
+  std::vector<OwnedPlan> plans(5);
+  for (OwnedPlan &plan : plans) plan = p.plan(comm);
   plans.clear();
   plans.push_back(p.plan(comm));
   CHECK(watch.duplicates == 1);
@@ -144,7 +152,7 @@ TEST_CASE("a message of over 2^31 bytes", "[.large]") {
   for (int32_t at = 0; world().rank == 1 && at < n[0] * n[1]; ++at) {
     p.mine.push_back({at % 512, at / 512, at % 540});
   }
-  const MpiPlan plan = p.plan();
+  const OwnedPlan plan = p.plan();
   const Values given = white_noise(p.mine.size(), 1);
   Values found(given.size());
   ferry::Buffer<Complex> slab(p.slab_points());

@@ -4,6 +4,7 @@
 #include <mpi.h>
 
 #include <algorithm>
+#include <chrono>
 #include <ferry/ferry.hpp>
 #include <vector>
 
@@ -12,7 +13,7 @@ using ferry::test::watch;
 namespace {
 
 bool takes_failure(const char *name) {
-  if (watch.failing != name) return false;
+  if (std::string_view(watch.failing) != name) return false;
   if (watch.calls_before_failure > 0) {
     --watch.calls_before_failure;
     return false;
@@ -33,13 +34,10 @@ bool is_on_device(const void *array) {
   return type == FERRY_MEMORY_DEVICE;
 }
 
-}  // namespace
-
-// NOLINTBEGIN(*-inconsistent-declaration-parameter-name): each MPI has its own
-// Device memory is staged message by message, as a GPU-aware MPI would.
-int MPI_Alltoallv(const void *from, const int *from_counts, const int *from_offsets,
-                  MPI_Datatype from_type, void *to, const int *to_counts, const int *to_offsets,
-                  MPI_Datatype to_type, MPI_Comm comm) {
+// Device memory is staged message by message, as a GPU-aware MPI would. With no request it waits.
+int all_to_all(const void *from, const int *from_counts, const int *from_offsets,
+               MPI_Datatype from_type, void *to, const int *to_counts, const int *to_offsets,
+               MPI_Datatype to_type, MPI_Comm comm, MPI_Request *request) {
   int ranks = 0;
   MPI_Comm_size(comm, &ranks);
   int value_bytes = 0;
@@ -49,9 +47,10 @@ int MPI_Alltoallv(const void *from, const int *from_counts, const int *from_offs
   const bool stages = is_on_device(from) || is_on_device(to);
   ++watch.exchanges;
   watch.device_exchanges += stages ? 1 : 0;
-  size_t span = 1;
+  size_t span = 0;
   for (int peer = 0; peer < ranks; ++peer) {
     watch.bytes_sent += bytes * from_counts[peer];
+    watch.messages_sent += from_counts[peer] > 0 ? 1 : 0;
     if (stages)
       span = std::max<size_t>({span, size_t{1} + from_offsets[peer] + from_counts[peer],
                                size_t{1} + to_offsets[peer] + to_counts[peer]});
@@ -66,11 +65,55 @@ int MPI_Alltoallv(const void *from, const int *from_counts, const int *from_offs
   std::vector<ferry::Complex> sent(span);
   std::vector<ferry::Complex> received(span);
   copy(sent.data(), from, from_counts, from_offsets);
-  const int code =
-      PMPI_Alltoallv(stages ? sent.data() : from, from_counts, from_offsets, from_type,
-                     stages ? received.data() : to, to_counts, to_offsets, to_type, comm);
+  const void *const source = stages ? sent.data() : from;
+  void *const sink = stages ? received.data() : to;
+  int code = request != nullptr
+                 ? PMPI_Ialltoallv(source, from_counts, from_offsets, from_type, sink, to_counts,
+                                   to_offsets, to_type, comm, request)
+                 : PMPI_Alltoallv(source, from_counts, from_offsets, from_type, sink, to_counts,
+                                  to_offsets, to_type, comm);
+  if (request != nullptr && stages) code = PMPI_Wait(request, MPI_STATUS_IGNORE);
   copy(to, received.data(), to_counts, to_offsets);
-  return takes_failure(__func__) ? MPI_ERR_OTHER : code;
+  return takes_failure("MPI_Alltoallv") ? MPI_ERR_OTHER : code;
+}
+
+int64_t stopped_clock = 0;
+
+template <class Args>
+ferry_status compute_whole(const char *name, ferry_pw_plan *plan, const Args *args, double scale,
+                           ferry_stream *stream) {
+  watch.serial_fields += args->count;
+  stopped_clock += args->count * watch.nanoseconds_for_field;
+  return pass_on(name, FERRY_OUT_OF_MEMORY, plan, args, scale, stream);
+}
+
+}  // namespace
+
+// NOLINTBEGIN(*-inconsistent-declaration-parameter-name): each MPI has its own
+int MPI_Alltoallv(const void *from, const int *from_counts, const int *from_offsets,
+                  MPI_Datatype from_type, void *to, const int *to_counts, const int *to_offsets,
+                  MPI_Datatype to_type, MPI_Comm comm) {
+  return all_to_all(from, from_counts, from_offsets, from_type, to, to_counts, to_offsets, to_type,
+                    comm, nullptr);
+}
+
+int MPI_Ialltoallv(const void *from, const int *from_counts, const int *from_offsets,
+                   MPI_Datatype from_type, void *to, const int *to_counts, const int *to_offsets,
+                   MPI_Datatype to_type, MPI_Comm comm, MPI_Request *request) {
+  return all_to_all(from, from_counts, from_offsets, from_type, to, to_counts, to_offsets, to_type,
+                    comm, request);
+}
+
+int MPI_Allreduce(const void *from, void *to, int count, MPI_Datatype type, MPI_Op operation,
+                  MPI_Comm comm) {
+  ++watch.agreements;
+  return PMPI_Allreduce(from, to, count, type, operation, comm);
+}
+
+int MPI_Allgatherv(const void *from, int count, MPI_Datatype type, void *to, const int *counts,
+                   const int *offsets, MPI_Datatype to_type, MPI_Comm comm) {
+  watch.whole_lists += type == MPI_INT32_T ? 1 : 0;
+  return PMPI_Allgatherv(from, count, type, to, counts, offsets, to_type, comm);
 }
 
 int MPI_Comm_dup(MPI_Comm comm, MPI_Comm *copy) {
@@ -83,6 +126,36 @@ int MPI_Comm_free(MPI_Comm *comm) {
   return PMPI_Comm_free(comm);
 }
 // NOLINTEND(*-inconsistent-declaration-parameter-name)
+
+std::chrono::steady_clock::time_point std::chrono::steady_clock::now() noexcept {
+  timespec real{};
+  clock_gettime(CLOCK_MONOTONIC, &real);
+  return time_point(watch.nanoseconds_for_field != 0
+                        ? nanoseconds(stopped_clock)
+                        : seconds(real.tv_sec) + nanoseconds(real.tv_nsec));
+}
+
+ferry_status ferry_pw_apply(ferry_pw_plan *plan, const ferry_apply_args *args, double scale,
+                            ferry_stream *stream) {
+  return compute_whole(__func__, plan, args, scale, stream);
+}
+
+ferry_status ferry_pw_add_density(ferry_pw_plan *plan, const ferry_density_args *args, double scale,
+                                  ferry_stream *stream) {
+  return compute_whole(__func__, plan, args, scale, stream);
+}
+
+ferry_status ferry_plane_apply(ferry_plane_plan *plan, int64_t count, const void *potential,
+                               void *sticks, ferry_stream *stream) {
+  watch.host_grids += is_on_device(potential) ? 0 : 1;
+  return pass_on(__func__, FERRY_OUT_OF_MEMORY, plan, count, potential, sticks, stream);
+}
+
+ferry_status ferry_plane_add_density(ferry_plane_plan *plan, int64_t count, const void *sticks,
+                                     void *density, double weight, ferry_stream *stream) {
+  watch.host_grids += is_on_device(density) ? 0 : 1;
+  return pass_on(__func__, FERRY_OUT_OF_MEMORY, plan, count, sticks, density, weight, stream);
+}
 
 ferry_status ferry_malloc_on(void **block, size_t bytes, ferry_memtype type, int32_t device) {
   watch.bytes_allocated += static_cast<int64_t>(bytes);

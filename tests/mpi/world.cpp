@@ -106,6 +106,30 @@ Problem Problem::scattered(const Dims &n, GList whole, int32_t kind, uint64_t se
   return with_own_list(std::move(p));
 }
 
+// Each rank in turn cuts some block in two, or goes without.
+Problem Problem::in_rows(uint64_t seed) const {
+  std::mt19937_64 random(seed);
+  using Block = std::array<int64_t, 4>;  // the first plane and row, and the counts of both
+  std::vector<Block> blocks{{0, 0, n[2], n[1]}};
+  while (std::ssize(blocks) < world().size) {
+    Block &old = blocks[random() % blocks.size()];
+    const size_t axis = random() % 3 == 0 ? 0 : 1;
+    Block cut{};
+    if (old[2 + axis] > 1 && random() % 5 != 0) {
+      cut = old;
+      old[2 + axis] = 1 + static_cast<int64_t>(random() % (old[2 + axis] - 1));
+      cut[axis] += old[2 + axis];
+      cut[2 + axis] -= old[2 + axis];
+    }
+    blocks.push_back(cut);
+  }
+  std::ranges::shuffle(blocks, random);
+  Problem p = *this;
+  std::tie(p.first_plane, p.first_row, p.plane_count, p.row_count) =
+      std::tuple_cat(blocks[world().rank]);
+  return p;
+}
+
 ferry_pw_desc Problem::whole_desc() const {
   return {.struct_size = sizeof(ferry_pw_desc),
           .n = {n[0], n[1], n[2]},
@@ -125,19 +149,24 @@ ferry_mpi_desc Problem::desc() const {
           .miller = detail::flatten<3>(mine),
           .kind = kind,
           .flags = flags,
-          .padded_n = {padded_n[0], padded_n[1]}};
+          .padded_n = {padded_n[0], padded_n[1]},
+          .first_row = first_row,
+          .row_count = row_count};
 }
 
-MpiPlan Problem::plan(MPI_Comm comm) const {
+OwnedPlan Problem::plan(MPI_Comm comm) const {
   const ferry_mpi_desc share = desc();
   ferry_mpi_plan *made = nullptr;
   require_success(ferry_mpi_plan_create(&share, comm, &made));
-  return MpiPlan(made);
+  return OwnedPlan(made);
 }
 
 Values Problem::slab_of(const Values &grid) const {
-  const auto first = grid.begin() + (n[0] * n[1] * first_plane);
-  return {first, first + slab_points()};
+  Values block;
+  for (int64_t z = first_plane; z < first_plane + plane_count; ++z)
+    std::copy_n(grid.begin() + (n[0] * (first_row + (n[1] * z))), n[0] * rows(),
+                std::back_inserter(block));
+  return block;
 }
 
 Values Problem::list_of(const Values &coefficients) const {

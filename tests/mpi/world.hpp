@@ -2,9 +2,7 @@
 // knows the whole problem.
 #pragma once
 
-#include <ferry/mpi.h>
-
-#include <ferry/ferry.hpp>
+#include <ferry/mpi.hpp>
 #include <memory>
 
 #include "support/catch.hpp"
@@ -31,7 +29,7 @@ inline std::string culprit() {
 struct DestroyPlan {
   void operator()(ferry_mpi_plan *plan) const { ferry_mpi_plan_destroy(plan); }
 };
-using MpiPlan = std::unique_ptr<ferry_mpi_plan, DestroyPlan>;
+using OwnedPlan = std::unique_ptr<ferry_mpi_plan, DestroyPlan>;
 
 struct Problem {
   // The share that ferry proposes.
@@ -40,17 +38,21 @@ struct Problem {
   // Shares of any size, many of them empty, with slabs in any order.
   static Problem scattered(const Dims &n, GList whole, int32_t kind, uint64_t seed);
 
+  // The same list, with the grid cut into random blocks of rows.
+  [[nodiscard]] Problem in_rows(uint64_t seed) const;
+
   [[nodiscard]] ferry_pw_desc whole_desc() const;
   [[nodiscard]] ferry_mpi_desc desc() const;
-  [[nodiscard]] MpiPlan plan(MPI_Comm comm = MPI_COMM_WORLD) const;
+  [[nodiscard]] OwnedPlan plan(MPI_Comm comm = MPI_COMM_WORLD) const;
 
   [[nodiscard]] bool real() const { return kind != FERRY_PW_COMPLEX; }
-  [[nodiscard]] int64_t slab_points() const { return n[0] * n[1] * plane_count; }
+  [[nodiscard]] int64_t rows() const { return row_count != 0 ? row_count : n[1]; }
+  [[nodiscard]] int64_t slab_points() const { return n[0] * rows() * plane_count; }
   [[nodiscard]] bool single() const { return (flags & FERRY_SINGLE) != 0; }
 
   // With the padding.
   [[nodiscard]] Padding extents() const {
-    return {std::max(n[0], padded_n[0]), std::max(n[1], padded_n[1])};
+    return {std::max(n[0], padded_n[0]), std::max(rows(), padded_n[1])};
   }
   [[nodiscard]] int64_t slab_size() const { return extents()[0] * extents()[1] * plane_count; }
 
@@ -67,7 +69,25 @@ struct Problem {
   GList mine{};
   int32_t flags = 0;
   Padding padded_n{};
+  int64_t first_row = 0;
+  int64_t row_count = 0;
 };
+
+// Sets a variable while it lives.
+class Setting {
+ public:
+  Setting(const char *name, const char *value) : name_(name) { setenv(name, value, 1); }
+  ~Setting() { unsetenv(name_); }
+  Setting(const Setting &) = delete;
+  Setting &operator=(const Setting &) = delete;
+
+ private:
+  const char *name_;
+};
+
+inline Setting on_schedule(const char *name) {
+  return {"FERRY_MPI_SCHEDULE", name};
+}
 
 // Over all ranks, so that one with a few values is not judged by chance.
 double rms_difference(const Values &got, const Values &expected);

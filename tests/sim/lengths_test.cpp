@@ -84,14 +84,24 @@ void check_every_call(const Dims &n, int32_t kind, uint64_t seed) {
     require_success(ferry_pw_forward(plan, field.data(), on_list.data(), 1, nullptr));
     arrays.require("forward", spectrum, on_list, false, 1);
 
-    const ferry_apply_args apply{sizeof apply,   1, coefficients.data(), 0,
-                                 on_list.data(), 0, potential.data(),    nullptr,
-                                 nullptr,        0, FERRY_FACTOR_REAL,   0};
+    const ferry_apply_args apply{sizeof apply,
+                                 1,
+                                 coefficients.data(),
+                                 0,
+                                 on_list.data(),
+                                 0,
+                                 potential.data(),
+                                 nullptr,
+                                 nullptr,
+                                 0,
+                                 FERRY_FACTOR_REAL,
+                                 0,
+                                 0};
     require_success(ferry_pw_apply(plan, &apply, 1, nullptr));
     arrays.require("apply", applied, on_list, false, 2);
 
-    const ferry_density_args add{sizeof add, 1,          coefficients.data(), 0,
-                                 nullptr,    sum.data(), FERRY_FACTOR_REAL,   0};
+    const ferry_density_args add{
+        sizeof add, 1, coefficients.data(), 0, nullptr, sum.data(), FERRY_FACTOR_REAL, 0, 0};
     require_success(ferry_pw_add_density(plan, &add, 1, nullptr));
     arrays.require("density", density, sum, true, 2);
 

@@ -22,6 +22,7 @@ sim_tests = executable(
     'drop_in_test.cpp',
     'overlap_test.cpp',
     'own_test.cpp',
+    'reset_test.cpp',
     'resources_test.cpp',
     'routes_test.cpp',
     'strictness_test.cpp',
@@ -35,8 +36,16 @@ on_open_sim = {'FERRY_BACKEND': 'sim.open', 'FERRY_PLUGIN_PATH': meson.current_b
 test('sim', sim_tests, env: on_open_sim, depends: [client, ferry_info, plugin_links], timeout: 900)
 
 # With no vendor FFT, nothing but ferry's own kernel can do this work on the device.
-on_own_route = {'FERRY_BACKEND': 'sim', 'FERRY_GPU_FFT': 'own', 'FERRY_SIM_FFT': 'off'} + test_environment
-test('own kernel on sim, every length', own_lengths, env: on_own_route + (is_thorough ? {} : sampled), depends: plugin_links, timeout: 900)
+on_own_route = test_environment + {'FERRY_BACKEND': 'sim', 'FERRY_GPU_FFT': 'own', 'FERRY_SIM_FFT': 'off'}
+foreach radices : ['small', 'large']
+  test(
+    'own kernel on sim, every length, with @0@ radices'.format(radices),
+    own_lengths,
+    env: on_own_route + {'FERRY_GPU_RADICES': radices} + (is_thorough ? {} : sampled),
+    depends: plugin_links,
+    timeout: 900,
+  )
+endforeach
 test(
   'own kernel on sim, conformance',
   conformance,

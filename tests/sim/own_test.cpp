@@ -6,6 +6,25 @@
 
 using namespace ferry::test;
 
+TEST_CASE("the kernel's threads have work on the usual lengths", "[sim]") {
+  setenv("FERRY_GPU_FFT", "own", 1);
+  for (const int64_t length :
+       {48,  54,  60,  64,  72,  75,  80,  81,  90,  96,  100, 108, 120, 125, 128,
+        135, 144, 150, 160, 162, 180, 192, 200, 216, 225, 240, 243, 250, 256}) {
+    // The first launch is along z.
+    const Dims n{16, 12, length};
+    const ferry::PwPlan plan(n, whole_box(n), FERRY_PW_COMPLEX);
+    Values grid(points(n));
+    const Values list(grid.size());
+    machine().first_launch = {};
+    plan.backward(list, grid);
+    const auto [slots, busy] = machine().first_launch;
+    CAPTURE(length, slots, busy);
+    CHECK(100 * busy >= 85 * slots);
+  }
+  setenv("FERRY_GPU_FFT", "vendor", 1);
+}
+
 namespace {
 
 // A plan reads the route and the tuning when it is made.

@@ -48,8 +48,8 @@ Trip trip(const Dims &n, const GList &list, int32_t kind, int64_t count = 16,
 
 struct Promises {
   explicit Promises(bool keeps_real_input)
-      : usual(std::exchange(machine().keeps_real_input, keeps_real_input)) {}
-  ~Promises() { ferry::gpu::sim::machine().keeps_real_input = usual; }
+      : usual(std::exchange(machine().is_like_cufft, keeps_real_input)) {}
+  ~Promises() { ferry::gpu::sim::machine().is_like_cufft = usual; }
   Promises(const Promises &) = delete;
   Promises &operator=(const Promises &) = delete;
 

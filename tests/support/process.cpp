@@ -57,7 +57,7 @@ Outcome run_hidden(const std::string &test_case, const Environment &environment)
 }
 
 Environment on_backend(const std::string &name, Environment more) {
-  more.emplace("FERRY_BACKEND", name);
+  more.insert({{"FERRY_BACKEND", name}, {"FERRY_VERIFY", "off"}, {"FERRY_GPU_FFT", "vendor"}});
   more.emplace("FERRY_PLUGIN_PATH", built("core/ferry"));
   return more;
 }

@@ -22,7 +22,7 @@ Outcome run(const std::vector<std::string> &command, const Environment &environm
 // Runs one of this program's hidden test cases in a process of its own.
 Outcome run_hidden(const std::string &test_case, const Environment &environment = {});
 
-// Settings that choose one of the build's own plugins.
+// Settings that choose one of the build's own plugins, and hold no trials unless `more` says so.
 Environment on_backend(const std::string &name, Environment more = {});
 
 // Which of "host" and "sim" were built.

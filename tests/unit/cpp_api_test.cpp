@@ -88,16 +88,18 @@ TEST_CASE("C++ operators check the type and length of every array", "[cpp]") {
   apply({.count = 3, .input = psi, .output = grid, .potential = v}, {"input has 4", "3 x 2"});
   apply({.count = 2, .input = psi, .output = psi, .output_distance = 3, .potential = v},
         {"output has 4", "distance of 3"});
-  apply({.input = psi, .output = psi, .potential = floats}, {"potential", "float", "takes double"});
-  apply({.input = psi, .output = psi, .potential = v, .diagonal = one}, {"diagonal has 1"});
+  apply({.count = 1, .input = psi, .output = psi, .potential = floats},
+        {"potential", "float", "takes double"});
+  apply({.count = 1, .input = psi, .output = psi, .potential = v, .diagonal = one},
+        {"diagonal has 1"});
   apply({.count = 2, .input = psi, .output = psi, .potential = v, .spinor = true},
-        {"potential has 24", "96"});
+        {"potential has 24", "4 x 24"});
   apply({.count = 2, .input = grid, .output = psi, .potential = v, .output_plan = &wider},
         {"output has 4", "2 x 3"});
   require_throws(
       [&] { plan.add_density({.count = 2, .input = psi, .weights = one, .density = v}); },
       {"weights has 1"});
-  require_throws([&] { plan.add_density({.input = psi, .density = grid}); },
+  require_throws([&] { plan.add_density({.count = 1, .input = psi, .density = grid}); },
                  {"density has the wrong type"});
   require_throws([&] { plan.convolve({.input = grid, .output = grid, .kernel = one}); },
                  {"kernel has 1"});

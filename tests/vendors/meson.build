@@ -46,7 +46,7 @@ vendors = executable(
   'vendors',
   'vendors_test.cpp',
   cpp_args: vendor_args,
-  dependencies: [ferry_dep, process_dep, catch_dep, dl_dep],
+  dependencies: [ferry_dep, gpu_headers_dep, process_dep, catch_dep],
   override_options: quick_build,
 )
 test('vendors', vendors, depends: stand_ins, kwargs: test_settings)

@@ -2,7 +2,7 @@
 // the others work there in place. A real output has no room for the spectrum, so complex-to-real
 // works in scratch and ends with axis 0.
 //
-// An axis of one point needs no pass, and the rank is never read. So however a transform is
+// An axis of one point needs no pass, nor does an idle one. So however a transform is
 // described, it takes the same route.
 #include <algorithm>
 #include <vector>
@@ -81,9 +81,12 @@ class Fft final : public Transform {
         extents_{real_ ? (desc.n[0] / 2) + 1 : desc.n[0], desc.n[1], desc.n[2]},
         points_(extents_[0] * extents_[1] * extents_[2]) {
     std::vector<size_t> axes;
-    for (size_t axis = 0; axis < 3; ++axis) {
-      if (desc.n[axis] > 1 || (axis == 0 && (real_ || points_ == 1))) axes.push_back(axis);
+    const auto transformed =
+        static_cast<size_t>(desc.rank - ((desc.flags & FERRY_FFT_IDLE_LAST) != 0 ? 1 : 0));
+    for (size_t axis = 0; axis < transformed; ++axis) {
+      if (desc.n[axis] > 1 || (axis == 0 && real_)) axes.push_back(axis);
     }
+    if (axes.empty()) axes.push_back(0);
     forward_ = lay_route(desc, Direction::forward, axes);
     backward_ = lay_route(desc, Direction::backward, axes);
     for (Step<Real> &there : forward_.steps) {

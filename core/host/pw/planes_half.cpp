@@ -1,5 +1,5 @@
 // Planes <-> sticks. Each thread takes whole planes, and a plane's blocks are a single tile.
-#include "host/pw/plane_stage.hpp"
+#include "host/pw/plane_operators.hpp"
 #include "host/pw/real_weights.hpp"
 #include "host/simd/choice.hpp"
 #include "host/transform.hpp"
@@ -8,7 +8,7 @@ namespace ferry::host {
 namespace {
 
 template <class Real>
-class PlanesHalf final : public Transform {
+class PlanesHalf final : public WithPlaneOperators {
  public:
   PlanesHalf(const Kernels<Real> &kernels, const toolkit::MillerList &sticks, int32_t kind,
              const PlaneShape &shape, const Columns &columns)
@@ -27,30 +27,68 @@ class PlanesHalf final : public Transform {
   void run(Direction direction, const ferry_work &work) const override {
     const int64_t width = kind_ == FERRY_PW_COMPLEX ? 2 : 1;
     const auto scale = static_cast<Real>(work.scale * kind_factor(kind_, direction));
+    for_each_plane(work, [&](int64_t z, const BandPlane<Real> &plane) {
+      if (direction == Direction::forward) {
+        planes_.forward(input_field<Real>(work, z, width), plane.blocks, 0, plane.work);
+        store(plane.blocks, output_field<Real>(work, z, 2), scale);
+      } else {
+        load(input_field<Real>(work, z, 2), plane.blocks, scale);
+        planes_.backward(plane.blocks, 0, output_field<Real>(work, z, width), plane.work);
+      }
+    });
+  }
+
+  void apply(const ferry_work &work, const void *potential) const override {
+    for_each_plane(work, [&](int64_t z, const BandPlane<Real> &plane) {
+      load(input_field<Real>(work, z, 2), plane.blocks, kind_factor(kind_, Direction::backward));
+      apply_to_plane<Real>(
+          plane, plane,
+          {static_cast<const Real *>(potential) + (z * plane_distance()), FERRY_FACTOR_REAL, 0});
+      store(plane.blocks, output_field<Real>(work, z, 2), kind_factor(kind_, Direction::forward));
+    });
+  }
+
+  void add_density(const ferry_work &work) const override {
+    for_each_plane(work, [&](int64_t z, const BandPlane<Real> &plane) {
+      load(input_field<Real>(work, z, 2), plane.blocks, kind_factor(kind_, Direction::backward));
+      add_squares_of_plane<Real>(
+          plane, {static_cast<Real *>(work.output) + (z * plane_distance()), FERRY_FACTOR_REAL, 0},
+          static_cast<Real>(work.scale), true);
+    });
+  }
+
+ private:
+  [[nodiscard]] int64_t plane_distance() const {
+    return planes_.shape().allocated[0] * planes_.shape().allocated[1];
+  }
+
+  // A thread's scratch is the stage's work area, the tile, and then the tile's queue.
+  template <class Body>
+  void for_each_plane(const ferry_work &work, const Body &body) const {
     const FieldNeeds needs{
         .points = work.count * static_cast<int64_t>(planes_.row_size() * planes_.rows()),
         .shared = 0,
         .stages = {Stage{work.count, planes_.work_size() + (4 * cells_)}}};
     for_each_field<Real>(1, needs, [&](const Member &member, int64_t, Real *, Real *own) {
-      Real *const tile = own + planes_.work_size();
-      Real *const queue = tile + (2 * cells_);
       const Share share = member.share(work.count);
       if (!share.is_empty()) planes_.prepare(own);
-      for (int64_t z = share.begin; z < share.end; ++z) {
-        if (direction == Direction::forward) {
-          planes_.forward(input_field<Real>(work, z, width), tile, 0, own);
-          selection_.collect(0, tile, queue);
-          selection_.gather<Real>({}, queue, {output_field<Real>(work, z, 2), scale});
-        } else {
-          selection_.scatter({}, input_field<Real>(work, z, 2), queue, scale);
-          selection_.spread(0, queue, tile);
-          planes_.backward(tile, 0, output_field<Real>(work, z, width), own);
-        }
-      }
+      for (int64_t z = share.begin; z < share.end; ++z)
+        body(z, BandPlane<Real>{planes_, own + planes_.work_size(), 0, 0, own});
     });
   }
 
- private:
+  void load(const Real *sticks, Real *tile, Real scale) const {
+    Real *const queue = tile + (2 * cells_);
+    selection_.scatter({}, sticks, queue, scale);
+    selection_.spread(0, queue, tile);
+  }
+
+  void store(Real *tile, Real *sticks, Real scale) const {
+    Real *const queue = tile + (2 * cells_);
+    selection_.collect(0, tile, queue);
+    selection_.gather<Real>({}, queue, {sticks, scale});
+  }
+
   int32_t kind_;
   size_t cells_;
   PlaneStage<Real> planes_;

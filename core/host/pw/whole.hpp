@@ -4,6 +4,7 @@
 // plane is a run of short stretches, and a tile is one stretch, which its queue then reuses.
 #pragma once
 
+#include "host/pw/band_lanes.hpp"
 #include "host/pw/plane_operators.hpp"
 #include "host/pw/stick_stage.hpp"
 #include "host/transform.hpp"
@@ -72,6 +73,7 @@ class PlaneWave final : public WithOperators {
   StickStage<Real> sticks_;
   Offsets from_blocks_;
   Offsets to_blocks_;
+  std::unique_ptr<BandLanes<Real>> band_lanes_;  // for a small complex grid
 };
 
 }  // namespace ferry::host

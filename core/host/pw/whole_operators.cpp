@@ -25,6 +25,11 @@ template <class Real>
 void PlaneWave<Real>::apply(const WithOperators &output_plan, const ferry_apply_args &args,
                             double scale) const {
   const auto &to = static_cast<const PlaneWave &>(output_plan);
+  if (band_lanes_ && &to == this && args.potential_kind == FERRY_FACTOR_REAL &&
+      band_lanes_->suits(args.count)) {
+    band_lanes_->apply(args, scale);
+    return;
+  }
   const int64_t fields = fields_in_band(args.potential_kind);
   const size_t to_blocks = &to == this ? 0 : fields * tiles_.size();
   const size_t to_work = &to == this ? 0 : fields * planes_.work_size();
@@ -78,6 +83,10 @@ void PlaneWave<Real>::apply(const WithOperators &output_plan, const ferry_apply_
 // plane, so each point has one owner who adds the bands in order.
 template <class Real>
 void PlaneWave<Real>::add_density(const ferry_density_args &args, double scale) const {
+  if (band_lanes_ && args.density_kind == FERRY_FACTOR_REAL && band_lanes_->suits(args.count)) {
+    band_lanes_->add_density(args, scale);
+    return;
+  }
   constexpr size_t group_bytes = size_t{8} << 20;
   const int64_t fields = fields_in_band(args.density_kind);
   const int64_t bands = args.count / fields;

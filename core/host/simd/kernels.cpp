@@ -33,7 +33,8 @@ constexpr RadixPasses<Real> passes() {
   }
   // They double the time to compile, which the fallbacks for old processors are not worth.
   if constexpr (R > 0 && name() != "sse4" && name() != "scalar") {
-    all.meet = {meet_pass<R, false, Real>, meet_pass<R, true, Real>};
+    all.meet = {meet_pass<R, false, false, Real>, meet_pass<R, true, false, Real>};
+    all.meet_shared = {meet_pass<R, false, true, Real>, meet_pass<R, true, true, Real>};
     all.last_back = last_pass_back<R, Real>;
     all.square = {square_pass<R, false, Real>, square_pass<R, true, Real>};
   }
@@ -55,6 +56,7 @@ constexpr Kernels<Real> make_kernels(std::index_sequence<R...> /*radices*/,
           .fold_real = fold_real<Real>,
           .pack = pack<Real>,
           .unpack = unpack<Real>,
+          .add_lanes = add_lanes<Real>,
           .pointwise = {pointwise_rows<operations, Real>...}};
 }
 

@@ -46,12 +46,14 @@ template <class Real>
 using Sink = Elements<Real>;
 
 // A real number for each lane of each slot: W of them at base + offsets[s]. With `is_paired`, those
-// go with the real parts alone, and the next W with the imaginary parts.
+// go with the real parts alone, and the next W with the imaginary parts. With `is_shared`, there is
+// just one for all the lanes.
 template <class Real>
 struct Reals {
   Real *base;
   const ptrdiff_t *offsets;
   bool is_paired;
+  bool is_shared = false;
 };
 
 // Consecutive memory that is needed soon, such as the next plane. Every pass prefetches a little of
@@ -92,6 +94,8 @@ struct RadixPasses {
   using Meet = void (*)(Real *work, size_t blocks, const Reals<const Real> &factors,
                         const Real *twiddles, Upcoming &upcoming);
   std::array<Meet, 2> meet;
+  // The same, where each slot has one factor for all its lanes.
+  std::array<Meet, 2> meet_shared;
   // The last pass of the way back: sink[j R + q] = DFT(work[p m + j])[q], for a split sink.
   void (*last_back)(const Real *work, const Sink<Real> &sink, size_t m, Upcoming &upcoming);
   // A last pass that adds the squares of its results to `sums`, times one weight for each of the W
@@ -152,6 +156,9 @@ struct Kernels {
   // elements.
   void (*pack)(const Real *const *lines, ptrdiff_t stride, Real *elements, size_t count);
   void (*unpack)(const Real *elements, Real *const *lines, ptrdiff_t stride, size_t count);
+
+  // sums[x] += the W reals at lanes + x W, taken in order. Those are then zero.
+  void (*add_lanes)(Real *lanes, Real *sums, size_t count);
 
   // By the operations of ferry/pointwise.h.
   using Pointwise = void (*)(const toolkit::Band<Real> &first_row, const Rows &rows);

@@ -12,19 +12,23 @@
 HWY_BEFORE_NAMESPACE();
 namespace ferry::host::HWY_NAMESPACE {
 
-template <size_t R, class Real>
+template <size_t R, bool is_shared, class Real>
 struct TimesFactors {
   Legs<R, Real> &products;
   const Real *for_re;
   const Real *for_im;
   const ptrdiff_t *offsets;
   HWY_INLINE void put(size_t q, const Element<Real> &value) const {
-    products[q] = {hn::Mul(value.re, hn::LoadU(Tag<Real>{}, for_re + offsets[q])),
-                   hn::Mul(value.im, hn::LoadU(Tag<Real>{}, for_im + offsets[q]))};
+    if constexpr (is_shared) {
+      products[q] = scaled(for_re[offsets[q]], value);
+    } else {
+      products[q] = {hn::Mul(value.re, hn::LoadU(Tag<Real>{}, for_re + offsets[q])),
+                     hn::Mul(value.im, hn::LoadU(Tag<Real>{}, for_im + offsets[q]))};
+    }
   }
 };
 
-template <size_t R, bool twiddled, class Real>
+template <size_t R, bool twiddled, bool is_shared, class Real>
 void meet_pass(Real *work, size_t blocks, const Reals<const Real> &given, const Real *twiddles,
                Upcoming &upcoming) {
   constexpr size_t step = element_size<Real>;
@@ -36,7 +40,7 @@ void meet_pass(Real *work, size_t blocks, const Reals<const Real> &given, const 
     prefetcher.advance();
     Legs<R, Real> products{};
     butterfly<R, false>(FromWork<Real>{work, step},
-                        TimesFactors<R, Real>{products, factors.base, for_im, offsets});
+                        TimesFactors<R, is_shared, Real>{products, factors.base, for_im, offsets});
     butterfly<R, false>(InRegisters<R, Real>{products},
                         ToWork<twiddled, Real>{work, step, twiddles});
     if constexpr (twiddled) twiddles += 2 * (R - 1);

@@ -7,6 +7,7 @@
 #endif
 
 #include <algorithm>
+#include <utility>
 
 #include "host/simd/element-inl.hpp"
 
@@ -175,6 +176,27 @@ void unturn_real(const Real *blocks, Real *strip, size_t count, size_t block_str
     store_square(combine<1, Real>(b_re, a_im), strip + im);
     store_square(combine<-1, Real>(b_re, a_im), strip + mirror + im);
   }
+}
+
+template <class Real>
+void add_lanes(Real *HWY_RESTRICT terms, Real *HWY_RESTRICT sums, size_t count) {
+  const Tag<Real> tag;
+  size_t x = 0;
+  for (; x + lanes<Real> <= count; x += lanes<Real>) {
+    Square<Real> square{};
+    FERRY_UNROLL
+    for (size_t i = 0; i < lanes<Real>; ++i) {
+      square[i] = hn::LoadU(tag, terms + ((x + i) * lanes<Real>));
+      hn::StoreU(hn::Zero(tag), tag, terms + ((x + i) * lanes<Real>));
+    }
+    square = transposed<Real>(square);
+    Vector<Real> sum = hn::LoadU(tag, sums + x);
+    FERRY_UNROLL
+    for (size_t i = 0; i < lanes<Real>; ++i) sum = hn::Add(sum, square[i]);
+    hn::StoreU(sum, tag, sums + x);
+  }
+  for (size_t at = x * lanes<Real>; at < count * lanes<Real>; ++at)
+    sums[at / lanes<Real>] += std::exchange(terms[at], Real{});
 }
 
 // One complex value from each line, side by side.

@@ -16,7 +16,7 @@ module ferry_mod_creation
     integer(c_int32_t) function creation(desc, handle) bind(c)
       import
       type(c_ptr), value :: desc
-      type(c_ptr), intent(out) :: handle
+      type(c_ptr), intent(inout) :: handle
     end function
 
     integer(c_int32_t) function scaled_run(handle, input, output, scale, stream) bind(c)
@@ -120,7 +120,7 @@ contains
     end if
   end function
 
-  ! Passes on the status of a C call whose refusal may cite a position in a list, a cell or a plane.
+  ! Passes on the status of a C call whose refusal may cite a position in a list, or a cell.
   integer(c_int32_t) function note_origin(c_status) result(status)
     integer(c_int32_t), intent(in) :: c_status
     character(:), allocatable :: message

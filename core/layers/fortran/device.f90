@@ -7,6 +7,9 @@ module ferry_mod_device
   public :: ferry_device_api, ferry_device_count, ferry_device_set, ferry_device_get
   public :: ferry_device_activate, ferry_device_describe, ferry_device_synchronize
 
+  integer, parameter, public :: FERRY_DEVICE_CHOSEN = -2
+  public :: ferry_device_override
+
   type, bind(c) :: device_info
     integer(c_size_t) :: struct_size = 0
     integer(c_int64_t) :: total_bytes = 0, free_bytes = 0
@@ -32,6 +35,12 @@ module ferry_mod_device
     integer(c_int32_t) function c_get(device) bind(c, name='ferry_device_get')
       import
       integer(c_int32_t), intent(inout) :: device
+    end function
+
+    integer(c_int32_t) function c_override(device, before) bind(c, name='ferry_device_override')
+      import
+      integer(c_int32_t), value :: device
+      integer(c_int32_t), intent(inout) :: before
     end function
 
     integer(c_int32_t) function c_activate() bind(c, name='ferry_device_activate')
@@ -75,6 +84,16 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     call finish(c_set(int(device, c_int32_t)), stat, errmsg)
+  end subroutine
+
+  subroutine ferry_device_override(device, before, stat, errmsg)
+    integer, intent(in) :: device
+    integer, intent(out), optional :: before, stat
+    character(*), intent(inout), optional :: errmsg
+    integer(c_int32_t) :: answer
+    answer = FERRY_DEVICE_CHOSEN
+    call finish(c_override(int(device, c_int32_t), answer), stat, errmsg)
+    if (present(before)) before = answer
   end subroutine
 
   subroutine ferry_device_get(device, stat, errmsg)

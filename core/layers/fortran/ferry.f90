@@ -5,7 +5,8 @@ module ferry
   use ferry_mod_runtime, only: ferry_init, ferry_finalize, ferry_backend_name, ferry_version, &
     ferry_report, ferry_range_push, ferry_range_pop
   use ferry_mod_device, only: ferry_device_api, ferry_device_count, ferry_device_set, &
-    ferry_device_get, ferry_device_activate, ferry_device_describe, ferry_device_synchronize
+    ferry_device_get, ferry_device_activate, ferry_device_describe, ferry_device_synchronize, &
+    ferry_device_override, FERRY_DEVICE_CHOSEN
   use ferry_mod_stream, only: ferry_stream, ferry_stream_create, ferry_stream_wrap, &
     ferry_stream_handle, ferry_stream_synchronize, ferry_stream_wait, ferry_event, &
     ferry_event_create, ferry_event_record, ferry_event_query, ferry_event_synchronize, &
@@ -28,9 +29,12 @@ module ferry
   use ferry_mod_single, only: ferry_forward, ferry_backward, ferry_apply, ferry_add_density, &
     ferry_convolve, ferry_pointwise
   use ferry_mod_addresses, only: ferry_forward, ferry_backward
-  use ferry_mod_pw, only: FERRY_PW_REAL, FERRY_PW_REAL_HALF, FERRY_PW_COMPLEX, ferry_pw_plan_create
-  use ferry_mod_pw_halves, only: ferry_plane_plan_create, ferry_stick_plan_create
-  use ferry_mod_fft, only: FERRY_FFT_COMPLEX, FERRY_FFT_REAL, ferry_fft_plan_create
+  use ferry_mod_pw, only: FERRY_PW_REAL, FERRY_PW_REAL_HALF, FERRY_PW_COMPLEX, &
+    ferry_pw_plan_create, ferry_pw_plan_update
+  use ferry_mod_pw_halves, only: ferry_plane_plan_create, ferry_stick_plan_create, &
+    ferry_plane_apply, ferry_plane_add_density
+  use ferry_mod_fft, only: FERRY_FFT_COMPLEX, FERRY_FFT_REAL, FERRY_FFT_IDLE_LAST, &
+    ferry_fft_plan_create
   use ferry_mod_map, only: ferry_map_create
   use ferry_mod_partial, only: ferry_partial_plan_create
   implicit none

@@ -10,16 +10,27 @@ module ferry_mpi
   use ferry_mod_status
   implicit none
   private
-  public :: ferry_mpi_share, ferry_mpi_plan_create, ferry_mpi_pool_stats_get
+  public :: ferry_mpi_share, ferry_mpi_plan_create, ferry_mpi_plan_update, ferry_mpi_pool_stats_get
 
   type, bind(c) :: mpi_desc
     integer(c_size_t) :: struct_size
     integer(c_int64_t) :: n(3), first_plane, plane_count, count
     type(c_ptr) :: miller
     integer(c_int32_t) :: kind, flags = 0
-    integer(c_int64_t) :: padded_n(2) = 0
+    integer(c_int64_t) :: padded_n(2) = 0, first_row = 0, row_count = 0
   end type
 
+  abstract interface
+    integer(c_int32_t) function making(desc, comm, handle) bind(c)
+      import
+      type(mpi_desc), intent(in) :: desc
+      integer(c_int32_t), value :: comm
+      type(c_ptr), intent(inout) :: handle
+    end function
+  end interface
+
+  procedure(making), bind(c, name='ferry_mpi_plan_create_f') :: c_create
+  procedure(making), bind(c, name='ferry_mpi_plan_update_f') :: c_update
   procedure(destruction), bind(c, name='ferry_mpi_plan_destroy') :: c_destroy
   procedure(scaled_run), bind(c, name='ferry_mpi_forward') :: c_forward
   procedure(scaled_run), bind(c, name='ferry_mpi_backward') :: c_backward
@@ -38,13 +49,6 @@ module ferry_mpi
       integer(c_int32_t), value :: comm
       integer(c_int64_t), intent(out) :: first_plane, plane_count
       integer(c_int32_t), intent(out) :: owners(*)
-    end function
-
-    integer(c_int32_t) function c_create(desc, comm, handle) bind(c, name='ferry_mpi_plan_create_f')
-      import
-      type(mpi_desc), intent(in) :: desc
-      integer(c_int32_t), value :: comm
-      type(c_ptr), intent(out) :: handle
     end function
 
     integer(c_int32_t) function c_stats_get(memtype, comm, most, total) &
@@ -96,30 +100,67 @@ contains
   end subroutine
 
   ! This rank holds grid(:, :, first_plane:first_plane + plane_count - 1), and the G in `miller`.
+  ! With first_row and row_count it holds only those rows, which count from 1 too.
   subroutine ferry_mpi_plan_create(plan, n, first_plane, plane_count, miller, kind, comm, stat, &
-                                   errmsg, flags, padded_n)
+                                   errmsg, flags, padded_n, first_row, row_count)
     type(ferry_plan), intent(out) :: plan
     integer, intent(in) :: n(:), first_plane, plane_count, miller(:, :), kind, comm
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    integer, intent(in), optional :: flags, padded_n(:)
+    integer, intent(in), optional :: flags, padded_n(:), first_row, row_count
+    call make('ferry_mpi_plan_create', c_create, plan, n, first_plane, plane_count, miller, kind, &
+              comm, stat, errmsg, flags, padded_n, first_row, row_count)
+  end subroutine
+
+  subroutine ferry_mpi_plan_update(plan, n, first_plane, plane_count, miller, kind, comm, stat, &
+                                   errmsg, flags, padded_n, first_row, row_count)
+    type(ferry_plan), intent(inout) :: plan
+    integer, intent(in) :: n(:), first_plane, plane_count, miller(:, :), kind, comm
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: flags, padded_n(:), first_row, row_count
+    call make('ferry_mpi_plan_update', c_update, plan, n, first_plane, plane_count, miller, kind, &
+              comm, stat, errmsg, flags, padded_n, first_row, row_count)
+  end subroutine
+
+  subroutine make(caller, c_make, plan, n, first_plane, plane_count, miller, kind, comm, stat, &
+                  errmsg, flags, padded_n, first_row, row_count)
+    character(*), intent(in) :: caller
+    procedure(making) :: c_make
+    type(ferry_plan), intent(inout) :: plan
+    integer, intent(in) :: n(:), first_plane, plane_count, miller(:, :), kind, comm
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: flags, padded_n(:), first_row, row_count
     type(pw_desc) :: list
     type(mpi_desc) :: desc
     integer(c_int32_t), allocatable, target :: indices(:, :)
     integer(c_int32_t) :: status
     type(plan_state) :: p
-    call describe_pw('ferry_mpi_plan_create', n, miller, kind, list, indices, status)
-    call copy_padding('ferry_mpi_plan_create', padded_n, list%padded_n, status)
+    character(:), allocatable :: message
+    call describe_pw(caller, n, miller, kind, list, indices, status)
+    call copy_padding(caller, padded_n, list%padded_n, status)
+    if (status == FERRY_SUCCESS .and. (present(first_row) .neqv. present(row_count))) then
+      status = refusal(caller//': only one of first_row and row_count is given. Give both.')
+    end if
     if (status == FERRY_SUCCESS) then
       desc = mpi_desc(c_sizeof(desc), list%n, first_plane - 1_c_int64_t, plane_count, list%count, &
                       list%miller, list%kind, c_flags(flags), list%padded_n)
-      status = note_origin(c_create(desc, int(comm, c_int32_t), p%handle))
+      if (present(first_row)) desc%first_row = first_row - 1_c_int64_t
+      if (present(row_count)) desc%row_count = row_count
+      p%handle = take_handle(plan, c_destroy)
+      status = c_make(desc, int(comm, c_int32_t), p%handle)
+      if (status /= FERRY_SUCCESS) then
+        call ferry_last_error(message)
+        if (index(message, 'G vector') > 0) status = note_origin(status)
+      end if
     else
       status = c_withdraw(c_null_ptr, int(comm, c_int32_t))
     end if
     if (status == FERRY_SUCCESS) then
-      p%space = grid_field('planes', kind /= FERRY_PW_COMPLEX, [desc%n(:2), desc%plane_count], &
-                           desc%padded_n)
+      p%space = grid_field('planes', kind /= FERRY_PW_COMPLEX, &
+                           [desc%n(1), merge(desc%row_count, desc%n(2), desc%row_count /= 0), &
+                            desc%plane_count], desc%padded_n)
       p%frequency = list_field('coefficients', desc%count)
       p%batches = spaced_batches
       p%launch => launch
@@ -129,8 +170,8 @@ contains
       p%convolve => c_convolve
       p%destroy => c_destroy
       call set_precision(p, flags)
-      call adopt(plan, p)
-    end if
+      end if
+    call renew(plan, p)
     call finish(status, stat, errmsg)
   end subroutine
 

@@ -11,6 +11,7 @@ module ferry_mod_fft
 
   integer, parameter, public :: FERRY_FFT_COMPLEX = 0
   integer, parameter, public :: FERRY_FFT_REAL = 1
+  integer, parameter, public :: FERRY_FFT_IDLE_LAST = 8
 
   type, bind(c) :: fft_desc
     integer(c_size_t) :: struct_size

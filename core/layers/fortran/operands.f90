@@ -20,27 +20,34 @@ contains
     if (present(is_real)) named%is_real = is_real
   end function
 
-  ! A spinor's four grids must follow each other with no gap, so that array may not be longer.
-  subroutine check_shared(caller, f, a, is_spinor, status)
+  ! A spinor's four grids are the array's last dimension, along which `distance` is the step. Without
+  ! such a dimension they must fill the array, since nothing else says where they start.
+  subroutine check_shared(caller, f, a, is_spinor, status, distance)
     character(*), intent(in) :: caller
     type(field), intent(in) :: f
     type(array), intent(in) :: a
     logical, intent(in) :: is_spinor
     integer(c_int32_t), intent(inout) :: status
+    integer(c_int64_t), intent(out), optional :: distance
     type(field) :: whole
-    integer(c_int64_t) :: ignored
+    integer(c_int64_t) :: step
+    logical :: has_columns
+    has_columns = is_spinor .and. a%rank > 1 .and. a%rank <= most_rank
+    if (has_columns) has_columns = a%extent(a%rank) == 4
+    if (has_columns) has_columns = product(a%extent) /= 4*f%elements .or. .not. is_packed(a, a%rank)
     whole = f
-    if (is_spinor) then
+    if (is_spinor .and. .not. has_columns) then
       whole%rank = f%rank + 1
       whole%extent(whole%rank) = 4
       whole%elements = 4*f%elements
     end if
-    call check_array(caller, whole, a, .false., ignored, status)
-    if (status /= FERRY_SUCCESS .or. .not. is_spinor .or. f%elements == 0) return
+    call check_array(caller, whole, a, has_columns, step, status)
+    if (present(distance)) distance = merge(step, 0_c_int64_t, has_columns)
+    if (status /= FERRY_SUCCESS .or. .not. is_spinor .or. has_columns .or. f%elements == 0) return
     if (product(a%extent) == whole%elements) return
     status = refusal(caller//': '//trim(f%name)//' has '//trim(text(product(a%extent)))// &
                      ' elements. A spinor needs exactly '//trim(text(whole%elements))// &
-                     ': four grids with no gap between them.')
+                     ', or a last dimension of 4 that counts its grids.')
   end subroutine
 
   ! For a real array whose kind the caller has left out. Two of `f` may be pairs of reals, and four

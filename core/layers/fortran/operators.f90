@@ -25,6 +25,7 @@ module ferry_mod_operators
     type(c_ptr) :: potential, diagonal = c_null_ptr, output_plan = c_null_ptr
     real(c_double) :: keep
     integer(c_int32_t) :: potential_kind, flags = 0
+    integer(c_int64_t) :: potential_distance = 0
   end type
 
   type, bind(c) :: density_args
@@ -34,6 +35,7 @@ module ferry_mod_operators
     integer(c_int64_t) :: input_distance
     type(c_ptr) :: weights = c_null_ptr, density
     integer(c_int32_t) :: density_kind, flags = 0
+    integer(c_int64_t) :: density_distance = 0
   end type
 
   type, bind(c) :: convolve_args
@@ -79,7 +81,7 @@ contains
       call check_batch(caller, o, maybe_one, is_spinor, count, args%count, status)
       call check_shared(caller, named(p%space, 'potential', &
                                       args%potential_kind /= FERRY_FACTOR_COMPLEX), &
-                        potential, is_spinor, status)
+                        potential, is_spinor, status, args%potential_distance)
       if (.not. present(potential_kind)) then
         call check_one_real(caller, named(p%space, 'potential'), potential, 'potential_kind', status)
       end if
@@ -138,7 +140,8 @@ contains
       is_spinor = args%density_kind == FERRY_FACTOR_SPINOR
       o(1) = operand_of(named(p%frequency, 'input'), input, 'input', input_distance)
       call check_batch(caller, o, maybe_one, is_spinor, count, args%count, status)
-      call check_shared(caller, named(p%space, 'density', .true.), density, is_spinor, status)
+      call check_shared(caller, named(p%space, 'density', .true.), density, is_spinor, status, &
+                        args%density_distance)
       if (.not. present(density_kind)) then
         call check_one_real(caller, named(p%space, 'density'), density, 'density_kind', status)
       end if

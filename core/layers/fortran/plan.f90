@@ -10,7 +10,7 @@ module ferry_mod_plan
   implicit none
   private
   public :: ferry_destroy
-  public :: destruction, operator_call, adopt, state_of, run_arrays, run_addresses
+  public :: destruction, operator_call, adopt, state_of, take_handle, renew, run_arrays, run_addresses
 
   ! Which batches a kind of plan takes.
   integer, parameter, public :: no_batches = 0, consecutive_batches = 1, spaced_batches = 2
@@ -79,6 +79,33 @@ contains
     type(ferry_plan), intent(out) :: plan
     type(plan_state), intent(in) :: state
     allocate (plan%state, source=state)
+  end subroutine
+
+  ! For an update: the handle of a plan that `destroy` would destroy. Any other plan is destroyed.
+  type(c_ptr) function take_handle(plan, destroy) result(handle)
+    type(ferry_plan), intent(inout) :: plan
+    procedure(destruction) :: destroy
+    handle = c_null_ptr
+    if (.not. associated(plan%state)) return
+    if (associated(plan%state%destroy, destroy)) then
+      handle = plan%state%handle
+      plan%state%handle = c_null_ptr
+    else
+      call destroy_plan(plan)
+    end if
+  end function
+
+  ! After an update. A copy of the plan stays the same plan, unless the update has failed.
+  subroutine renew(plan, state)
+    type(ferry_plan), intent(inout) :: plan
+    type(plan_state), intent(in) :: state
+    if (.not. c_associated(state%handle)) then
+      call destroy_plan(plan)
+    else if (associated(plan%state)) then
+      plan%state = state
+    else
+      call adopt(plan, state)
+    end if
   end subroutine
 
   ! Null if the plan does not exist.

@@ -7,7 +7,7 @@ module ferry_mod_pw
   use ferry_mod_status
   implicit none
   private
-  public :: ferry_pw_plan_create
+  public :: ferry_pw_plan_create, ferry_pw_plan_update
   public :: describe_pw
 
   integer, parameter, public :: FERRY_PW_REAL = 0
@@ -23,6 +23,7 @@ module ferry_mod_pw
   end type
 
   procedure(creation), bind(c, name='ferry_pw_plan_create') :: c_create
+  procedure(creation), bind(c, name='ferry_pw_plan_update') :: c_update
   procedure(destruction), bind(c, name='ferry_pw_plan_destroy') :: c_destroy
   procedure(scaled_run), bind(c, name='ferry_pw_forward') :: c_forward
   procedure(scaled_run), bind(c, name='ferry_pw_backward') :: c_backward
@@ -40,14 +41,37 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     integer, intent(in), optional :: flags, padded_n(:)
+    call make('ferry_pw_plan_create', c_create, plan, n, miller, kind, stat, errmsg, flags, padded_n)
+  end subroutine
+
+  subroutine ferry_pw_plan_update(plan, n, miller, kind, stat, errmsg, flags, padded_n)
+    type(ferry_plan), intent(inout) :: plan
+    integer, intent(in) :: n(:), miller(:, :), kind
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: flags, padded_n(:)
+    call make('ferry_pw_plan_update', c_update, plan, n, miller, kind, stat, errmsg, flags, padded_n)
+  end subroutine
+
+  subroutine make(caller, c_make, plan, n, miller, kind, stat, errmsg, flags, padded_n)
+    character(*), intent(in) :: caller
+    procedure(creation) :: c_make
+    type(ferry_plan), intent(inout) :: plan
+    integer, intent(in) :: n(:), miller(:, :), kind
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    integer, intent(in), optional :: flags, padded_n(:)
     type(pw_desc), target :: desc
     integer(c_int32_t), allocatable, target :: indices(:, :)
     integer(c_int32_t) :: status
     type(plan_state) :: p
-    call describe_pw('ferry_pw_plan_create', n, miller, kind, desc, indices, status)
-    call copy_padding('ferry_pw_plan_create', padded_n, desc%padded_n, status)
+    call describe_pw(caller, n, miller, kind, desc, indices, status)
+    call copy_padding(caller, padded_n, desc%padded_n, status)
     desc%flags = c_flags(flags)
-    if (status == FERRY_SUCCESS) status = note_origin(c_create(c_loc(desc), p%handle))
+    if (status == FERRY_SUCCESS) then
+      p%handle = take_handle(plan, c_destroy)
+      status = note_origin(c_make(c_loc(desc), p%handle))
+    end if
     if (status == FERRY_SUCCESS) then
       p%space = grid_field('grid', kind /= FERRY_PW_COMPLEX, desc%n, desc%padded_n)
       p%frequency = list_field('coefficients', desc%count)
@@ -58,8 +82,8 @@ contains
       p%convolve => c_convolve
       p%destroy => c_destroy
       call set_precision(p, flags)
-      call adopt(plan, p)
-    end if
+      end if
+    call renew(plan, p)
     call finish(status, stat, errmsg)
   end subroutine
 

@@ -6,9 +6,11 @@ module ferry_mod_pw_halves
   use ferry_mod_plan
   use ferry_mod_pw, only: FERRY_PW_COMPLEX
   use ferry_mod_status
+  use ferry_mod_stream, only: ferry_stream, c_stream
   implicit none
   private
   public :: ferry_plane_plan_create, ferry_stick_plan_create
+  public :: ferry_plane_apply, ferry_plane_add_density
 
   type, bind(c) :: plane_desc
     integer(c_size_t) :: struct_size
@@ -35,6 +37,17 @@ module ferry_mod_pw_halves
     end function
   end interface
 
+  interface
+    integer(c_int32_t) function c_plane_add_density(handle, count, sticks, density, weight, stream) &
+      bind(c, name='ferry_plane_add_density')
+      import
+      type(c_ptr), value :: handle, sticks, density, stream
+      integer(c_int64_t), value :: count
+      real(c_double), value :: weight
+    end function
+  end interface
+
+  procedure(plane_run), bind(c, name='ferry_plane_apply') :: c_plane_apply
   procedure(creation), bind(c, name='ferry_plane_plan_create') :: c_plane_create
   procedure(destruction), bind(c, name='ferry_plane_plan_destroy') :: c_plane_destroy
   procedure(plane_run), bind(c, name='ferry_plane_forward') :: c_plane_forward
@@ -88,6 +101,56 @@ contains
     else
       status = c_plane_backward(handle, w%count, w%input, w%output, w%stream)
     end if
+  end function
+
+  ! These two take addresses, as the C calls do.
+  subroutine ferry_plane_apply(plan, count, potential, sticks, stream, stat, errmsg)
+    type(ferry_plan), intent(in) :: plan
+    integer, intent(in) :: count
+    type(c_ptr), value :: potential, sticks
+    type(ferry_stream), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: handle
+    integer(c_int32_t) :: status
+    status = find_planes('ferry_plane_apply', plan, handle)
+    if (status == FERRY_SUCCESS) then
+      status = c_plane_apply(handle, int(count, c_int64_t), potential, sticks, c_stream(stream))
+    end if
+    call finish(status, stat, errmsg)
+  end subroutine
+
+  subroutine ferry_plane_add_density(plan, count, sticks, density, weight, stream, stat, errmsg)
+    type(ferry_plan), intent(in) :: plan
+    integer, intent(in) :: count
+    type(c_ptr), value :: sticks, density
+    real(c_double), intent(in) :: weight
+    type(ferry_stream), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: handle
+    integer(c_int32_t) :: status
+    status = find_planes('ferry_plane_add_density', plan, handle)
+    if (status == FERRY_SUCCESS) then
+      status = c_plane_add_density(handle, int(count, c_int64_t), sticks, density, weight, &
+                                   c_stream(stream))
+    end if
+    call finish(status, stat, errmsg)
+  end subroutine
+
+  integer(c_int32_t) function find_planes(caller, plan, handle) result(status)
+    character(*), intent(in) :: caller
+    type(ferry_plan), intent(in) :: plan
+    type(c_ptr), intent(out) :: handle
+    type(plan_state), pointer :: p
+    status = FERRY_SUCCESS
+    handle = c_null_ptr
+    p => state_of(plan)
+    if (associated(p)) then
+      if (p%batches == consecutive_batches) handle = p%handle
+    end if
+    if (c_associated(handle)) return
+    status = refusal(caller//': this is no plane plan. Create it with ferry_plane_plan_create.')
   end function
 
   subroutine ferry_stick_plan_create(plan, n, sticks, miller, kind, stat, errmsg, flags)

@@ -7,7 +7,7 @@ libdir = get_option('libdir')
 
 ferry_info = executable(
   'ferry-info',
-  ['facts.cpp', 'main.cpp', 'self_test.cpp'],
+  ['facts.cpp', 'main.cpp', 'self_test.cpp', 'speed.cpp'],
   include_directories: core_include,
   dependencies: [ferry_dep, fmt_dep, json_dep],
   install: true,

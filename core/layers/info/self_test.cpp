@@ -11,6 +11,8 @@
 #include <random>
 #include <vector>
 
+#include "toolkit/variables.hpp"
+
 namespace ferry::info {
 namespace {
 
@@ -22,7 +24,8 @@ constexpr int samples = 24;
 template <class Real>
 class Check {
  public:
-  Check(const Dims &n, int32_t kind)
+  // The list is a sphere whose diameter is this part of the shortest axis.
+  Check(const Dims &n, int32_t kind, double diameter = 1)
       : n_(n), kind_(kind), width_(kind == FERRY_PW_COMPLEX ? 2 : 1) {
     for (size_t axis = 0; axis < 3; ++axis) {
       for (int64_t j = 0; j < n[axis]; ++j) {
@@ -35,19 +38,21 @@ class Check {
       for (size_t axis = 0; axis < 3; ++axis)
         g[axis] = static_cast<int32_t>(r[axis] - (n[axis] / 2));
       const bool inside =
-          2 * std::hypot(g[0], g[1], g[2]) < static_cast<double>(std::ranges::min(n));
+          2 * std::hypot(g[0], g[1], g[2]) < diameter * static_cast<double>(std::ranges::min(n));
       if (inside && (kind != FERRY_PW_REAL_HALF || g > Miller{})) miller_.push_back(g);
     }
     std::ranges::shuffle(miller_, random_);
   }
 
-  double worst_error() {
+  // A batch has `bands` fields, which with many are enough for the copies to overlap.
+  double worst_error(int64_t bands = 3) {
     const PwPlan plan(n_, miller_, kind_, is_single ? FERRY_SINGLE : 0);
     plan_ = plan.get();
     for (const bool on_device : {false, true}) {
       on_device_ = on_device;
       check_transforms();
       check_operators();
+      check_batch(on_device ? 3 : bands);
     }
     return worst_;
   }
@@ -120,6 +125,37 @@ class Check {
             }));
   }
 
+  // Each field is the same list, times a number of its own.
+  void check_batch(int64_t bands) {
+    const Reals list = noise(2 * miller_.size());
+    const Reals grid = backward(list);
+    const Reals potential = noise(points());
+    const auto repeated = [&](const Reals &field) {
+      Reals all;
+      for (int64_t band = 0; band < bands; ++band) {
+        for (const Real value : field)
+          all.push_back(value * static_cast<Real>(1 + (static_cast<double>(band) / 64)));
+      }
+      return all;
+    };
+    const Reals lists = repeated(list);
+    const Reals grids = repeated(grid);
+    const int64_t length = std::ssize(miller_);
+    compare("backward_many", grids,
+            run({Reals(grids.size()), lists}, [&](const Pointers &p, ferry_stream *stream) {
+              return ferry_pw_backward_many(plan_, bands, p[1], length, p[0], points(), 1, stream);
+            }));
+    compare("apply to a batch", repeated(forward(times(potential, grid))),
+            run({lists, potential}, [&](const Pointers &p, ferry_stream *stream) {
+              auto args = one_field<ferry_apply_args>(p[0]);
+              args.count = bands;
+              args.input_distance = args.output_distance = length;
+              args.output = p[0];
+              args.potential = p[1];
+              return ferry_pw_apply(plan_, &args, 1, stream);
+            }));
+  }
+
   template <class Args>
   static Args one_field(const Real *input) {
     Args args{};
@@ -146,10 +182,11 @@ class Check {
   void note(const char *call, double error) {
     worst_ = std::max(worst_, error);
     if (error <= tolerance) return;
-    throw std::runtime_error(fmt::format(
-        "ferry_pw_{} of kind {} on {} x {} x {}, in {} precision and {} memory, is off by {:.1e}",
-        call, kind_, n_[0], n_[1], n_[2], is_single ? "single" : "double",
-        on_device_ ? "device" : "host", error));
+    throw std::runtime_error(
+        fmt::format("ferry_pw_{} of kind {} on {} x {} x {}, in {} precision and {} memory, is off "
+                    "by {:.1e} with FERRY_GPU_FFT={}",
+                    call, kind_, n_[0], n_[1], n_[2], is_single ? "single" : "double",
+                    on_device_ ? "device" : "host", error, toolkit::variable("FERRY_GPU_FFT")));
   }
 
   [[nodiscard]] int64_t points() const { return n_[0] * n_[1] * n_[2]; }
@@ -222,17 +259,35 @@ class Check {
   double worst_ = 0;
 };
 
-}  // namespace
-
-// OpenCL compiles for each shape and precision, so single precision takes only one shape.
-Errors self_test() {
+// OpenCL compiles for each shape and precision, so single precision takes only one shape. The small
+// sphere takes the vendor's FFT on its sticks alone.
+void check_each_kind(Errors &worst) {
   constexpr Dims awkward{15, 17, 14};
   constexpr Dims usual{36, 32, 30};
-  Errors worst{};
+  worst.in_double =
+      std::max(worst.in_double, Check<double>(usual, FERRY_PW_COMPLEX, 0.5).worst_error(24));
   for (const int32_t kind : {FERRY_PW_REAL, FERRY_PW_REAL_HALF, FERRY_PW_COMPLEX}) {
-    worst.in_double = std::max({worst.in_double, Check<double>(awkward, kind).worst_error(),
-                                Check<double>(usual, kind).worst_error()});
+    worst.in_double =
+        std::max({worst.in_double, Check<double>(awkward, kind).worst_error(),
+                  Check<double>(usual, kind, kind == FERRY_PW_REAL_HALF ? 0.5 : 1).worst_error()});
     worst.in_single = std::max(worst.in_single, Check<float>(usual, kind).worst_error());
+  }
+}
+
+}  // namespace
+
+// A GPU's plans read FERRY_GPU_FFT as they are made.
+Errors self_test() {
+  Errors worst{};
+  const std::string api = device_api();
+  const std::string named = toolkit::lower_case(toolkit::variable("FERRY_GPU_FFT"));
+  if ((api != "cuda" && api != "hip" && api != "sim") || (!named.empty() && named != "auto")) {
+    check_each_kind(worst);
+    return worst;
+  }
+  for (const char *route : {"vendor", "own"}) {
+    setenv("FERRY_GPU_FFT", route, 1);
+    check_each_kind(worst);
   }
   return worst;
 }

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "layers/mpi/calls.hpp"
+#include "layers/mpi/checksum.hpp"
 #include "layers/mpi/share.hpp"
 #include "toolkit/struct_size.hpp"
 
@@ -11,7 +12,7 @@ using ferry::toolkit::Direction;
 using ferry::toolkit::refuse;
 using ferry::toolkit::require;
 
-// A handle has its plan's address, by which Plan::find knows it.
+// A handle has its plan's address, by which Plan::output_plan knows it.
 struct ferry_mpi_plan : Plan {
   using Plan::Plan;
 };
@@ -34,20 +35,48 @@ MPI_Comm from_fortran(int32_t comm) {
   return is_running() ? MPI_Comm_f2c(comm) : MPI_COMM_NULL;
 }
 
-int64_t checksum(const ferry_pw_desc &list) {
-  const auto mix = [](uint64_t sum, int32_t index) {
-    return (sum ^ static_cast<uint32_t>(index)) * 0x100000001b3U;
-  };
-  return static_cast<int64_t>(
-      std::accumulate(list.miller, list.miller + (3 * list.count), uint64_t{1}, mix) / 2);
+template <class Args>
+ferry_status run(const char *name, Call call, ferry_mpi_plan *plan, const Args *args, double scale,
+                 ferry_stream *stream) {
+  return guarded(name, [&] {
+    require_running();
+    run_call(call, require(plan, "the plan"), args, scale, stream);
+  });
 }
 
-template <class Body, class Args>
-ferry_status run(const char *call, Body body, ferry_mpi_plan *plan, const Args &args, double scale,
-                 ferry_stream *stream) {
-  return guarded(call, [&] {
-    require_running();
-    body(require(plan, "the plan"), args, scale, stream);
+ferry_status transform(const char *name, ferry_mpi_plan *plan, const TransformArgs &args,
+                       double scale, ferry_stream *stream) {
+  return run(name, args.direction == Direction::forward ? Call::forward : Call::backward, plan,
+             &args, scale, stream);
+}
+
+// Makes *plan, or for an update keeps it if it fits on every rank. Messages count planes from
+// `origin`.
+ferry_status make(Call call, const ferry_mpi_desc *given, MPI_Comm comm, ferry_mpi_plan **plan,
+                  int64_t origin) {
+  return guarded(name_of(call), [&] {
+    ferry_mpi_plan *const old = plan != nullptr ? std::exchange(*plan, nullptr) : nullptr;
+    std::unique_ptr<ferry_mpi_plan> fitting(call == Call::update ? old : nullptr);
+    const auto ranks = Communicator::of(comm);
+    ferry_mpi_desc desc{};
+    Votes votes{};  // whether a plan differs, and the greatest and least of the plans' numbers
+    Fault fault;
+    fault.attempt([&] {
+      require(plan, "the pointer to the plan");
+      desc = ferry::toolkit::read_descriptor(given);
+      const bool fits = fitting && &fitting->comm() == ranks.get() && fitting->is_made_from(desc);
+      votes = fits ? Votes{0, fitting->number(), INT64_MAX - fitting->number()} : Votes{1};
+    });
+    const std::array terms{Term{"n[0]", desc.n[0]}, Term{"n[1]", desc.n[1]},
+                           Term{"n[2]", desc.n[2]}, Term{"kind", desc.kind},
+                           Term{"the flag FERRY_SINGLE", desc.flags & FERRY_SINGLE}};
+    ranks->agree(call, fault, terms, votes);
+    if (votes[0] != 0 || votes[1] != INT64_MAX - votes[2]) {
+      fitting.reset();
+      ranks->together(Call::create, [&] { fitting = std::make_unique<ferry_mpi_plan>(ranks); });
+      fitting->create(desc, origin);
+    }
+    require(plan, "the pointer to the plan") = fitting.release();
   });
 }
 
@@ -78,7 +107,7 @@ ferry_status ferry_mpi_share(const ferry_pw_desc *whole, double weight, MPI_Comm
       require(first_plane, "first_plane");
       require(plane_count, "plane_count");
       if (list.count > 0) require(owners, "owners");
-      sum = checksum(list);
+      sum = checksum(std::span(list.miller, 3 * list.count));
       weights.resize(ranks->size());
     });
     ranks->agree(Call::share, fault,
@@ -89,9 +118,11 @@ ferry_status ferry_mpi_share(const ferry_pw_desc *whole, double weight, MPI_Comm
                   {"count", list.count},
                   {"the checksum of miller", sum}});
     ranks->gather(weight, weights.data());
-    if (std::ranges::max(weights) == 0) refuse("every weight is 0. Give some rank a greater one.");
+    if (std::ranges::max(weights) == 0)
+      throw AgreedFailure(FERRY_INVALID_ARGUMENT,
+                          "every weight is 0. Give some rank a greater one.");
     ranks->together(Call::share, [&] {
-      const std::vector<int64_t> planes = share_planes(list.n[2], weights);
+      const std::vector<int64_t> planes = share_evenly(list.n[2], weights);
       share_vectors(list, weights, owners);
       *first_plane = std::accumulate(planes.begin(), planes.begin() + ranks->rank(), int64_t{0});
       *plane_count = planes[ranks->rank()];
@@ -101,12 +132,12 @@ ferry_status ferry_mpi_share(const ferry_pw_desc *whole, double weight, MPI_Comm
 
 ferry_status ferry_mpi_plan_create(const ferry_mpi_desc *desc, MPI_Comm comm,
                                    ferry_mpi_plan **plan) {
-  return guarded(__func__, [&] {
-    if (plan != nullptr) *plan = nullptr;
-    const auto ranks = Communicator::of(comm);
-    ranks->together(Call::create, [&] { require(plan, "the pointer to the result"); });
-    *plan = new ferry_mpi_plan(desc, ranks);
-  });
+  return make(Call::create, desc, comm, plan, 0);
+}
+
+ferry_status ferry_mpi_plan_update(const ferry_mpi_desc *desc, MPI_Comm comm,
+                                   ferry_mpi_plan **plan) {
+  return make(Call::update, desc, comm, plan, 0);
 }
 
 void ferry_mpi_plan_destroy(ferry_mpi_plan *plan) {
@@ -116,13 +147,13 @@ void ferry_mpi_plan_destroy(ferry_mpi_plan *plan) {
 ferry_status ferry_mpi_forward(ferry_mpi_plan *plan, const void *planes, void *coefficients,
                                double scale, ferry_stream *stream) {
   const TransformArgs args{Direction::forward, 1, planes, 0, coefficients, 0};
-  return run(__func__, transform, plan, args, scale, stream);
+  return transform(__func__, plan, args, scale, stream);
 }
 
 ferry_status ferry_mpi_backward(ferry_mpi_plan *plan, const void *coefficients, void *planes,
                                 double scale, ferry_stream *stream) {
   const TransformArgs args{Direction::backward, 1, planes, 0, coefficients, 0};
-  return run(__func__, transform, plan, args, scale, stream);
+  return transform(__func__, plan, args, scale, stream);
 }
 
 ferry_status ferry_mpi_forward_many(ferry_mpi_plan *plan, int64_t count, const void *planes,
@@ -131,7 +162,7 @@ ferry_status ferry_mpi_forward_many(ferry_mpi_plan *plan, int64_t count, const v
                                     ferry_stream *stream) {
   const TransformArgs args{Direction::forward, count,        planes,
                            plane_distance,     coefficients, coefficient_distance};
-  return run(__func__, transform, plan, args, scale, stream);
+  return transform(__func__, plan, args, scale, stream);
 }
 
 ferry_status ferry_mpi_backward_many(ferry_mpi_plan *plan, int64_t count, const void *coefficients,
@@ -139,22 +170,22 @@ ferry_status ferry_mpi_backward_many(ferry_mpi_plan *plan, int64_t count, const 
                                      int64_t plane_distance, double scale, ferry_stream *stream) {
   const TransformArgs args{Direction::backward, count,        planes,
                            plane_distance,      coefficients, coefficient_distance};
-  return run(__func__, transform, plan, args, scale, stream);
+  return transform(__func__, plan, args, scale, stream);
 }
 
 ferry_status ferry_mpi_apply(ferry_mpi_plan *plan, const ferry_apply_args *args, double scale,
                              ferry_stream *stream) {
-  return run(__func__, apply, plan, args, scale, stream);
+  return run(__func__, Call::apply, plan, args, scale, stream);
 }
 
 ferry_status ferry_mpi_add_density(ferry_mpi_plan *plan, const ferry_density_args *args,
                                    double scale, ferry_stream *stream) {
-  return run(__func__, add_density, plan, args, scale, stream);
+  return run(__func__, Call::add_density, plan, args, scale, stream);
 }
 
 ferry_status ferry_mpi_convolve(ferry_mpi_plan *plan, const ferry_convolve_args *args, double scale,
                                 ferry_stream *stream) {
-  return run(__func__, convolve, plan, args, scale, stream);
+  return run(__func__, Call::convolve, plan, args, scale, stream);
 }
 
 ferry_status ferry_mpi_pool_stats_get(ferry_memtype type, MPI_Comm comm, ferry_pool_stats *most,
@@ -184,7 +215,12 @@ ferry_status ferry_mpi_share_f(const ferry_pw_desc *whole, double weight, int32_
 
 ferry_status ferry_mpi_plan_create_f(const ferry_mpi_desc *desc, int32_t comm,
                                      ferry_mpi_plan **plan) {
-  return ferry_mpi_plan_create(desc, from_fortran(comm), plan);
+  return make(Call::create, desc, from_fortran(comm), plan, 1);
+}
+
+ferry_status ferry_mpi_plan_update_f(const ferry_mpi_desc *desc, int32_t comm,
+                                     ferry_mpi_plan **plan) {
+  return make(Call::update, desc, from_fortran(comm), plan, 1);
 }
 
 ferry_status ferry_mpi_pool_stats_get_f(ferry_memtype type, int32_t comm, ferry_pool_stats *most,
@@ -194,12 +230,15 @@ ferry_status ferry_mpi_pool_stats_get_f(ferry_memtype type, int32_t comm, ferry_
 
 // A fault is reported before a difference in the call, so which call this claims to be is no
 // matter.
-ferry_status ferry_mpi_withdraw_f(ferry_mpi_plan *plan, int32_t comm) {
+ferry_status ferry_mpi_withdraw(ferry_mpi_plan *plan, MPI_Comm comm) {
   Fault refusal;
   refusal.record(FERRY_INVALID_ARGUMENT, ferry_last_error());
   return guarded("ferry_mpi", [&] {
     require_running();
-    (plan != nullptr ? plan->comm() : *Communicator::of(from_fortran(comm)))
-        .agree(Call::create, refusal);
+    (plan != nullptr ? plan->comm() : *Communicator::of(comm)).agree(Call::create, refusal);
   });
+}
+
+ferry_status ferry_mpi_withdraw_f(ferry_mpi_plan *plan, int32_t comm) {
+  return ferry_mpi_withdraw(plan, plan != nullptr ? MPI_COMM_NULL : from_fortran(comm));
 }

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 
 #include "toolkit/refusal.hpp"
 
@@ -10,30 +11,64 @@ namespace ferry::mpi {
 
 using toolkit::refuse;
 
-void check_planes(std::span<const Holding> ranks, int64_t planes) {
-  std::vector<int> holders;
-  for (int rank = 0; rank < std::ssize(ranks); ++rank) {
-    if (ranks[rank].planes > 0) holders.push_back(rank);
-  }
-  std::ranges::stable_sort(holders, {}, [&](int rank) { return ranks[rank].first_plane; });
+namespace {
+
+struct Stretch {
+  int64_t first;
+  int64_t count;
+  int rank;
+};
+
+// The stretches must cover `length` planes, or rows of the plane that `where` names.
+void check_cover(std::vector<Stretch> stretches, int64_t length, const char *unit,
+                 const std::string &where, int64_t origin) {
+  std::ranges::stable_sort(stretches, {}, &Stretch::first);
   int64_t next = 0;
   int last = -1;
-  for (const int rank : holders) {
-    const int64_t first = ranks[rank].first_plane;
+  for (const auto &[first, count, rank] : stretches) {
     if (first < next) {
-      refuse("rank {} claims plane {}, which rank {} has too. Give each plane to one rank.", rank,
-             first, last);
+      refuse("rank {0} claims {1} {2}{3}, which rank {4} has too. Give each {1} to one rank.", rank,
+             unit, first + origin, where, last);
     }
     if (first > next) {
-      refuse("no rank has plane {}: rank {} starts at plane {}. Give each plane to one rank.", next,
-             rank, first);
+      refuse("no rank has {0} {1}{2}: {3}rank {4} starts at {0} {5}. Give each {0} to one rank.",
+             unit, next + origin, where,
+             last < 0 ? "" : fmt::format("rank {} ends before it, and ", last), rank,
+             first + origin);
     }
-    next += ranks[rank].planes;
+    next += count;
     last = rank;
   }
-  if (next == planes) return;
-  refuse("no rank has plane {}{}. Give each plane to one rank.", next,
-         last < 0 ? "" : fmt::format(": rank {} ends at plane {}", last, next - 1));
+  if (next == length) return;
+  refuse("no rank has {0} {1}{2}{3}. Give each {0} to one rank.", unit, next + origin, where,
+         last < 0 ? "" : fmt::format(": rank {} ends at {} {}", last, unit, next - 1 + origin));
+}
+
+}  // namespace
+
+// The rows' owners can change only at a plane where some block starts or has ended.
+void check_blocks(std::span<const Holding> ranks, int64_t rows, int64_t planes, int64_t origin) {
+  std::vector<Stretch> slabs;
+  std::set<int64_t> changes{0};
+  for (int rank = 0; rank < std::ssize(ranks); ++rank) {
+    const Box &block = ranks[rank].block;
+    if (block.planes > 0) slabs.push_back({block.first_plane, block.planes, rank});
+    changes.insert({block.first_plane, block.first_plane + block.planes});
+  }
+  if (std::ranges::all_of(
+          slabs, [&](const Stretch &slab) { return ranks[slab.rank].block.rows == rows; })) {
+    check_cover(slabs, planes, "plane", "", origin);
+    return;
+  }
+  changes.erase(planes);
+  for (const int64_t z : changes) {
+    std::vector<Stretch> in_plane;
+    for (const auto &[first, count, rank] : slabs) {
+      if (z >= first && z < first + count)
+        in_plane.push_back({ranks[rank].block.first_row, ranks[rank].block.rows, rank});
+    }
+    check_cover(in_plane, rows, "row", fmt::format(" of plane {}", z + origin), origin);
+  }
 }
 
 void check_sticks(std::span<const Holding> ranks, std::span<const StickClaim> claims,

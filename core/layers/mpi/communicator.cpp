@@ -1,25 +1,15 @@
 #include "layers/mpi/communicator.hpp"
 
 #include <algorithm>
-#include <map>
-#include <vector>
-
-#include "toolkit/refusal.hpp"
 
 namespace ferry::mpi {
 namespace {
 
-using toolkit::fail;
 using toolkit::refuse;
 using Holder = std::shared_ptr<Communicator>;
 
 // The call counts as the first.
 constexpr size_t all_terms = most_terms + 1;
-
-constexpr std::array call_names{"ferry_mpi_share",          "ferry_mpi_plan_create",
-                                "ferry_mpi_forward",        "ferry_mpi_backward",
-                                "ferry_mpi_pool_stats_get", "ferry_mpi_apply",
-                                "ferry_mpi_add_density",    "ferry_mpi_convolve"};
 
 int attribute_key() {
   static const int key = [] {
@@ -37,24 +27,11 @@ int attribute_key() {
 
 }  // namespace
 
-void check_mpi(int code, const char *call) {
-  if (code == MPI_SUCCESS) return;
-  std::array<char, MPI_MAX_ERROR_STRING + 1> text{};
-  int length = 0;
-  MPI_Error_string(code, text.data(), &length);
-  fail(FERRY_FAILURE, "{} failed: {}", call, text.data());
-}
-
-bool is_running() {
-  int initialized = 0;
-  int finalized = 0;
-  MPI_Initialized(&initialized);
-  MPI_Finalized(&finalized);
-  return initialized != 0 && finalized == 0;
-}
-
-void require_running() {
-  if (!is_running()) refuse("MPI is not running. Call this between MPI_Init and MPI_Finalize.");
+const char *name_of(Call call) {
+  return std::array{"ferry_mpi_share",   "ferry_mpi_plan_create", "ferry_mpi_plan_update",
+                    "ferry_mpi_forward", "ferry_mpi_backward",    "ferry_mpi_pool_stats_get",
+                    "ferry_mpi_apply",   "ferry_mpi_add_density", "ferry_mpi_convolve"}
+      .at(static_cast<size_t>(call));
 }
 
 Holder Communicator::of(MPI_Comm comm) {
@@ -68,61 +45,94 @@ Holder Communicator::of(MPI_Comm comm) {
   int is_between_groups = 0;
   check_mpi(MPI_Comm_test_inter(comm, &is_between_groups), "MPI_Comm_test_inter");
   if (is_between_groups != 0) refuse("comm is an intercommunicator. Merge it first.");
-  auto holder = std::make_unique<Holder>(std::make_shared<Communicator>(comm));
+
+  MPI_Comm own = MPI_COMM_NULL;
+  check_mpi(MPI_Comm_dup(comm, &own), "MPI_Comm_dup");
+  MPI_Comm_set_errhandler(own, MPI_ERRORS_RETURN);
+  int rank = 0;
+  int size = 0;
+  MPI_Comm_rank(own, &rank);
+  MPI_Comm_size(own, &size);
+  std::unique_ptr<Holder> holder;
+  Fault().attempt(
+      [&] { holder = std::make_unique<Holder>(std::make_shared<Communicator>(rank, size)); });
+  int starved = holder ? size : rank;
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &starved, 1, MPI_INT, MPI_MIN, own), "MPI_Allreduce");
+  if (!holder || starved < size) {
+    MPI_Comm_free(&own);
+    throw AgreedFailure(FERRY_OUT_OF_MEMORY,
+                        "rank {}: out of host memory. Free some, or use more nodes.", starved);
+  }
+  (*holder)->comm_ = own;
   check_mpi(MPI_Comm_set_attr(comm, attribute_key(), holder.get()), "MPI_Comm_set_attr");
   return *holder.release();
 }
 
-Communicator::Communicator(MPI_Comm callers) {
-  check_mpi(MPI_Comm_dup(callers, &comm_), "MPI_Comm_dup");
-  MPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN);
-  MPI_Comm_rank(comm_, &rank_);
-  MPI_Comm_size(comm_, &size_);
-}
+Communicator::Communicator(int rank, int size)
+    : transfers{Transfer(size), Transfer(size)}, rank_(rank), size_(size), opinions_(size) {}
 
 Communicator::~Communicator() {
-  if (is_running()) MPI_Comm_free(&comm_);
+  if (comm_ != MPI_COMM_NULL && is_running()) MPI_Comm_free(&comm_);
 }
 
-// One maximum gives the first rank at fault, and each term's greatest and least value.
-void Communicator::agree(Call call, Fault fault, std::span<const Term> terms) const {
+// One maximum gives the first rank at fault, each term's greatest and least value, and the votes.
+void Communicator::agree(Call call, Fault fault, std::span<const Term> terms, Votes &votes) {
   std::array<Term, all_terms> mine{Term{.name = "the call", .value = static_cast<int64_t>(call)}};
   std::ranges::copy(terms, mine.begin() + 1);
-  std::array<int64_t, (2 * all_terms) + 1> most{};
+  struct {
+    std::array<int64_t, all_terms> greatest;
+    std::array<int64_t, all_terms> least_inverted;
+    Votes votes;
+    int64_t blame;
+  } most{};
   for (size_t t = 0; t < all_terms; ++t) {
-    most[2 * t] = mine[t].matters ? mine[t].value : INT64_MIN;
-    most[(2 * t) + 1] = mine[t].matters ? ~mine[t].value : INT64_MIN;
+    most.greatest[t] = mine[t].matters ? mine[t].value : INT64_MIN;
+    most.least_inverted[t] = mine[t].matters ? ~mine[t].value : INT64_MIN;
   }
-  most.back() = fault.status != FERRY_SUCCESS ? size_ - rank_ : 0;
-  check_mpi(MPI_Allreduce(MPI_IN_PLACE, most.data(), most.size(), MPI_INT64_T, MPI_MAX, comm_),
+  most.votes = votes;
+  if (fault.status != FERRY_SUCCESS)
+    most.blame = (fault.origin == Fault::echo ? size_ : int64_t{2} * size_) - rank_;
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &most, sizeof most / sizeof(int64_t), MPI_INT64_T, MPI_MAX,
+                          comm_),
             "MPI_Allreduce");
-  if (most.back() != 0) {
-    const int culprit = size_ - static_cast<int>(most.back());
+  votes = most.votes;
+  if (most.blame != 0) {
+    const auto culprit = static_cast<int>(((int64_t{2} * size_) - most.blame) % size_);
     check_mpi(MPI_Bcast(&fault, sizeof fault, MPI_BYTE, culprit, comm_), "MPI_Bcast");
-    fail(fault.status, "rank {}: {}", culprit, fault.text.data());
+    if (fault.origin == Fault::every_rank)
+      throw AgreedFailure(fault.status, "{}", fault.text.data());
+    throw AgreedFailure(fault.status, "rank {}: {}", culprit, fault.text.data());
   }
   for (size_t t = 0; t < all_terms; ++t) {
-    if (most[2 * t] > ~most[(2 * t) + 1]) refuse_difference(mine[t], t == 0);
+    if (most.greatest[t] > ~most.least_inverted[t]) refuse_difference(mine[t], t == 0);
   }
 }
 
 // The value that most ranks have is taken to be right.
-void Communicator::refuse_difference(const Term &term, bool is_call) const {
-  std::vector<Term> terms(size_);
-  gather(term, terms.data());
-  std::map<int64_t, int> votes;
-  for (const Term &t : terms) votes[t.value] += t.matters ? 1 : 0;
-  const auto usual = std::ranges::max_element(
-      terms, {}, [&](const Term &t) { return t.matters ? votes[t.value] : 0; });
+void Communicator::refuse_difference(const Term &term, bool is_call) {
+  gather(std::array<int64_t, 2>{term.value, term.matters ? 1 : 0}, opinions_.data());
+  const auto usual = std::ranges::max_element(opinions_, {}, [&](const auto &opinion) {
+    return opinion[1] * std::ranges::count(opinions_, opinion);
+  });
   const auto odd = std::ranges::find_if(
-      terms, [&](const Term &t) { return t.matters && t.value != usual->value; });
+      opinions_, [&](const auto &opinion) { return opinion[1] != 0 && opinion != *usual; });
+  const auto odd_rank = odd - opinions_.begin();
+  const auto usual_rank = usual - opinions_.begin();
   if (is_call) {
-    refuse("rank {} called {}, but rank {} called {}. Make the same calls in the same order.",
-           odd - terms.begin(), call_names.at(odd->value), usual - terms.begin(),
-           call_names.at(usual->value));
+    throw AgreedFailure(
+        FERRY_INVALID_ARGUMENT,
+        "rank {} called {}, but rank {} called {}. Make the same calls in the same order.",
+        odd_rank, name_of(static_cast<Call>(odd->front())), usual_rank,
+        name_of(static_cast<Call>(usual->front())));
   }
-  refuse("rank {}: {} is {}, but {} on rank {}. Pass the same on every rank.", odd - terms.begin(),
-         term.name, odd->value, usual->value, usual - terms.begin());
+  const auto failure = [&](auto own, auto others) {
+    return AgreedFailure(FERRY_INVALID_ARGUMENT,
+                         "rank {}: {} is {}, but {} on rank {}. Pass the same on every rank.",
+                         odd_rank, term.name, own, others, usual_rank);
+  };
+  throw term.is_real
+      ? failure(std::bit_cast<double>(odd->front()), std::bit_cast<double>(usual->front()))
+      : failure(odd->front(), usual->front());
 }
 
 }  // namespace ferry::mpi

@@ -1,21 +1,23 @@
 // ferry's private duplicate of a caller's communicator, and the agreement that makes failure
 // collective. Every collective call starts with an agreement, and they all have one form, so ranks
-// that make different calls find out too.
+// that make different calls find out too. No step between two agreements may take memory unless it
+// records its failure, or the other ranks would wait for ever.
 #pragma once
 
-#include <mpi.h>
-
+#include <bit>
 #include <initializer_list>
 #include <memory>
 #include <span>
 
-#include "layers/mpi/fault.hpp"
+#include "layers/mpi/paces.hpp"
+#include "layers/mpi/transfer.hpp"
 
 namespace ferry::mpi {
 
 enum class Call : uint8_t {
   share,
   create,
+  update,
   forward,
   backward,
   statistics,
@@ -24,28 +26,35 @@ enum class Call : uint8_t {
   convolve
 };
 
+const char *name_of(Call call);
+
 // A value that must be the same on every rank to which it matters.
 struct Term {
+  static Term real(const char *name, double value) {
+    return {.name = name,
+            .value = std::bit_cast<int64_t>(value + 0.0),
+            .matters = true,
+            .is_real = true};
+  }
+
   const char *name = "";
   int64_t value = 0;
   bool matters = true;
+  bool is_real = false;  // the value is the bits of a double
 };
 
 // The most terms in one agreement.
-inline constexpr size_t most_terms = 6;
+inline constexpr size_t most_terms = 7;
 
-void check_mpi(int code, const char *call);
-
-// Between MPI_Init and MPI_Finalize.
-bool is_running();
-void require_running();
+// Numbers, none below 0, of which every rank learns the greatest.
+using Votes = std::array<int64_t, 3>;
 
 class Communicator {
  public:
   // Collective the first time. The duplicate lasts as long as `comm`, or the last plan on it.
   static std::shared_ptr<Communicator> of(MPI_Comm comm);
 
-  explicit Communicator(MPI_Comm callers);
+  Communicator(int rank, int size);
   ~Communicator();
   Communicator(const Communicator &) = delete;
   Communicator &operator=(const Communicator &) = delete;
@@ -55,17 +64,20 @@ class Communicator {
   [[nodiscard]] int size() const { return size_; }
   int64_t next_plan_number() { return ++plans_made_; }
 
-  // Throws one error on every rank if any has a fault, or if they differ in the call or a term.
-  void agree(Call call, Fault fault, std::span<const Term> terms) const;
-  void agree(Call call, const Fault &fault, std::initializer_list<Term> terms = {}) const {
-    agree(call, fault, std::span(terms));
+  // Throws one error on every rank if any has a fault, or if they differ in the call or a term. The
+  // votes are counted first.
+  void agree(Call call, Fault fault, std::span<const Term> terms, Votes &votes);
+  void agree(Call call, const Fault &fault, std::initializer_list<Term> terms = {}) {
+    Votes none{};
+    agree(call, fault, std::span(terms), none);
   }
 
   // Runs local work that may throw, then agrees.
   template <class Body>
-  void together(Call call, const Body &body) const {
+  void together(Call call, const Body &body, Fault::Origin origin = Fault::this_rank) {
     Fault fault;
     fault.attempt(body);
+    if (fault.status == FERRY_INVALID_ARGUMENT) fault.origin = origin;
     agree(call, fault);
   }
 
@@ -76,13 +88,20 @@ class Communicator {
               "MPI_Allgather");
   }
 
+  // Calls on one communicator come one at a time, so they share these.
+  std::array<Transfer, 2> transfers;
+  Paces paces;
+  std::array<int64_t, 2> logged_choices{-1, -1};  // of apply and add_density
+
  private:
-  [[noreturn]] void refuse_difference(const Term &term, bool is_call) const;
+  [[noreturn]] void refuse_difference(const Term &term, bool is_call);
 
   MPI_Comm comm_ = MPI_COMM_NULL;
-  int rank_ = 0;
-  int size_ = 0;
+  int rank_;
+  int size_;
   int64_t plans_made_ = 0;
+  std::vector<std::array<int64_t, 2>>
+      opinions_;  // each rank's value of a term, and whether it matters
 };
 
 }  // namespace ferry::mpi

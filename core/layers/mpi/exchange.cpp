@@ -1,7 +1,6 @@
 #include "layers/mpi/exchange.hpp"
 
 #include <algorithm>
-#include <climits>
 #include <cstring>
 #include <utility>
 
@@ -26,46 +25,41 @@ ferry_memtype exchange_memory() {
   return is_aware ? FERRY_MEMORY_DEVICE : FERRY_MEMORY_PINNED;
 }
 
-Exchange::Exchange(std::span<const Holding> ranks, int rank, ferry_memtype memory, bool is_single)
-    : memory_(memory),
-      value_bytes_(is_single ? sizeof(std::complex<float>) : sizeof(Complex)),
-      value_type_(is_single ? MPI_C_FLOAT_COMPLEX : MPI_C_DOUBLE_COMPLEX) {
+Exchange::Exchange(std::span<const Holding> ranks, std::span<const Box> slabs, int rank,
+                   ferry_memtype memory, toolkit::ElementType type)
+    : memory_(memory), value_bytes_(type.bytes()), type_(type) {
   int64_t all_planes = 0;
   int64_t all_sticks = 0;
-  for (const Holding &peer : ranks) {
-    all_planes += peer.planes;
-    all_sticks += peer.sticks;
+  for (size_t peer = 0; peer < ranks.size(); ++peer) {
+    all_planes += slabs[peer].planes;
+    all_sticks += ranks[peer].sticks;
+    has_status_apart_ |= ranks[peer].exchanges_on_device != 0;
   }
-  const Holding &mine = ranks[rank];
-  slab_.size = mine.planes * all_sticks;
-  sticks_.size = all_planes * mine.sticks;
+  const int64_t planes = slabs[rank].planes;
+  const int64_t sticks = ranks[rank].sticks;
+  slab_.size = planes * all_sticks;
+  sticks_.size = all_planes * sticks;
   check_round(1);
   int64_t first_stick = 0;
   int64_t largest = 1;
-  for (const Holding &peer : ranks) {
-    slab_.peers.push_back({first_stick, mine.planes, peer.sticks, all_sticks});
-    sticks_.peers.push_back(
-        {peer.first_plane * mine.sticks, peer.planes, mine.sticks, mine.sticks});
-    first_stick += peer.sticks;
-    largest = std::max({largest, peer.planes * all_sticks, all_planes * peer.sticks});
+  for (size_t peer = 0; peer < ranks.size(); ++peer) {
+    const int64_t theirs = ranks[peer].sticks;
+    slab_.peers.push_back({first_stick, planes, theirs, all_sticks});
+    sticks_.peers.push_back({slabs[peer].first_plane * sticks, slabs[peer].planes, sticks, sticks});
+    first_stick += theirs;
+    largest = std::max({largest, slabs[peer].planes * all_sticks, all_planes * theirs});
   }
-  slab_.has_gaps = mine.planes > 1;
-  for (Side *side : {&slab_, &sticks_}) {
-    side->own = std::exchange(side->peers[rank], {});
-    side->counts = side->offsets = std::vector<int>(ranks.size());
-  }
+  slab_.has_gaps = planes > 1;
+  for (Side *side : {&slab_, &sticks_}) side->own = std::exchange(side->peers[rank], {});
   most_fields_ = std::max<int64_t>(1, batch_bytes(std::ssize(ranks)) / (largest * value_bytes_));
   if (memory == FERRY_MEMORY_DEVICE) copies_.emplace();
 }
 
 void Exchange::check_round(int64_t fields) const {
-  const int64_t values = fields * std::max(slab_.size, sticks_.size);
-  if (values <= INT_MAX) return;
-  toolkit::refuse("this rank's share has {} values, and MPI counts to 2^31. Use more ranks.",
-                  values);
+  check_countable(fields * std::max(slab_.size, sticks_.size));
 }
 
-Exchange::End Exchange::end_of(const Round &round, bool sends) {
+Exchange::End Exchange::end_of(const Round &round, bool sends) const {
   if (sends == (round.direction == toolkit::Direction::forward)) {
     return {slab_, round.slab, round.messages};
   }
@@ -116,7 +110,7 @@ void Exchange::copy_and_wait(const Copy &copy) const {
   }
 }
 
-void Exchange::pack(const Round &round) {
+void Exchange::pack(const Round &round) const {
   const End from = end_of(round, true);
   const End to = end_of(round, false);
   copy_and_wait([&] {
@@ -128,30 +122,26 @@ void Exchange::pack(const Round &round) {
   });
 }
 
-std::byte *Exchange::describe(const End &end, int64_t fields) {
-  Side &side = end.side;
-  const bool is_packed = side.needs_packing(fields);
+void Exchange::describe(const End &end, int64_t fields, Transfer::Side &messages) {
+  const bool is_packed = end.side.needs_packing(fields);
   int64_t packed = 0;
-  for (size_t peer = 0; peer < side.peers.size(); ++peer) {
-    const Part &part = side.peers[peer];
-    side.counts[peer] = static_cast<int>(fields * part.rows * part.width);
-    side.offsets[peer] = static_cast<int>(is_packed ? packed : part.offset);
-    packed += side.counts[peer];
+  for (size_t peer = 0; peer < end.side.peers.size(); ++peer) {
+    const Part &part = end.side.peers[peer];
+    messages.set(peer, is_packed ? packed : part.offset, fields * part.rows * part.width);
+    packed += messages.counts[peer];
   }
-  return is_packed ? end.messages : end.array;
+  messages.data = is_packed ? end.messages : end.array;
 }
 
-void Exchange::send_and_unpack(const Round &round, MPI_Comm comm) {
-  const Range range("ferry_mpi exchange");
-  const End from = end_of(round, true);
-  const End to = end_of(round, false);
-  const std::byte *const sent = describe(from, round.fields);
-  std::byte *const received = describe(to, round.fields);
-  check_mpi(
-      MPI_Alltoallv(sent, from.side.counts.data(), from.side.offsets.data(), value_type_, received,
-                    to.side.counts.data(), to.side.offsets.data(), value_type_, comm),
-      "MPI_Alltoallv");
-  copy_and_wait([&] { copy_messages(to, round.fields, false); });
+void Exchange::describe(const Round &round, Transfer &transfer) const {
+  describe(end_of(round, true), round.fields, transfer.sent);
+  describe(end_of(round, false), round.fields, transfer.received);
+  transfer.type = type_;
+  transfer.has_status_apart = has_status_apart_;
+}
+
+void Exchange::unpack(const Round &round) const {
+  copy_and_wait([&] { copy_messages(end_of(round, false), round.fields, false); });
 }
 
 }  // namespace ferry::mpi

@@ -11,7 +11,7 @@
 #include <optional>
 
 #include "layers/mpi/claims.hpp"
-#include "layers/mpi/communicator.hpp"
+#include "layers/mpi/transfer.hpp"
 #include "toolkit/direction.hpp"
 
 namespace ferry::mpi {
@@ -21,7 +21,8 @@ ferry_memtype exchange_memory();
 
 class Exchange {
  public:
-  Exchange(std::span<const Holding> ranks, int rank, ferry_memtype memory, bool is_single);
+  Exchange(std::span<const Holding> ranks, std::span<const Box> slabs, int rank,
+           ferry_memtype memory, toolkit::ElementType type);
 
   [[nodiscard]] ferry_memtype memory() const { return memory_; }
 
@@ -49,9 +50,10 @@ class Exchange {
     std::byte *messages;
   };
 
-  // Packing is apart, so that the ranks can agree that it worked before they send.
-  void pack(const Round &round);
-  void send_and_unpack(const Round &round, MPI_Comm comm);
+  // The steps of a round, around its transfer.
+  void pack(const Round &round) const;
+  void describe(const Round &round, Transfer &transfer) const;
+  void unpack(const Round &round) const;
 
  private:
   // What one field has for one peer: `rows` runs of `width` complex values.
@@ -73,21 +75,18 @@ class Exchange {
     bool has_gaps = false;
     Part own{};
     std::vector<Part> peers;  // this rank's entry is empty
-    std::vector<int> counts;
-    std::vector<int> offsets;
   };
 
   // One side's memory in a round.
   struct End {
-    Side &side;
+    const Side &side;
     std::byte *array;
     std::byte *messages;
   };
 
-  [[nodiscard]] End end_of(const Round &round, bool sends);
+  [[nodiscard]] End end_of(const Round &round, bool sends) const;
   [[nodiscard]] std::byte *start_of(const End &end, int64_t field, const Part &part) const;
-  // Sets the side's counts and offsets, and gives the address that they start from.
-  static std::byte *describe(const End &end, int64_t fields);
+  static void describe(const End &end, int64_t fields, Transfer::Side &messages);
   template <class Copy>
   void copy_and_wait(const Copy &copy) const;
   void copy_messages(const End &end, int64_t fields, bool packs) const;
@@ -98,7 +97,8 @@ class Exchange {
   Side sticks_;
   ferry_memtype memory_;
   int64_t value_bytes_;
-  MPI_Datatype value_type_;
+  toolkit::ElementType type_;
+  bool has_status_apart_ = false;
   int64_t most_fields_;
   std::optional<Stream> copies_;  // if the arrays are on the device
 };

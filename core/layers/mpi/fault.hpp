@@ -1,6 +1,8 @@
 // A failure on this rank, kept until the other ranks can be told.
 #pragma once
 
+#include <fmt/format.h>
+
 #include <array>
 #include <cstdio>
 #include <ferry/ferry.hpp>
@@ -12,8 +14,12 @@ namespace ferry::mpi {
 
 // Plain data, so that recording and sending it need no memory.
 struct Fault {
+  // Whose it is. The ranks report an `echo` only if none has anything else to tell.
+  enum Origin : uint8_t { echo, this_rank, every_rank };
+
   ferry_status status = FERRY_SUCCESS;
-  std::array<char, 1020> text{};
+  Origin origin = this_rank;
+  std::array<char, 1019> text{};
 
   // Does nothing after a failure.
   template <class Body>
@@ -36,6 +42,21 @@ struct Fault {
     status = failure;
     std::snprintf(text.data(), text.size(), "%s", message);
   }
+};
+
+// What every rank throws once they have agreed to fail. Making one takes no memory, so a rank that
+// has none left still returns the others' status.
+class AgreedFailure : public toolkit::Failure {
+ public:
+  template <class... Args>
+  AgreedFailure(ferry_status status, fmt::format_string<Args...> format, Args &&...args)
+      : Failure(status) {
+    fmt::format_to_n(text_.data(), text_.size() - 1, format, std::forward<Args>(args)...);
+  }
+  [[nodiscard]] const char *what() const noexcept override { return text_.data(); }
+
+ private:
+  std::array<char, 1000> text_{};
 };
 
 }  // namespace ferry::mpi

@@ -14,18 +14,6 @@ namespace {
 constexpr int mpich_cuda = 0;
 constexpr int mpich_hip = 2;
 
-// Before release 5, Open MPI says how it was compiled, whatever its transport can do.
-bool open_mpi_reads(const MpiLibrary &mpi, bool is_cuda) {
-  constexpr std::string_view prefix = "Open MPI v";
-  const std::string_view version = mpi.version;
-  if (!version.starts_with(prefix)) return false;
-  const std::string_view major = version.substr(prefix.size(), version.find('.') - prefix.size());
-  if (toolkit::to_integer(major).value_or(0) < 5) return false;
-  const auto query = reinterpret_cast<int (*)()>(
-      mpi.find(is_cuda ? "MPIX_Query_cuda_support" : "MPIX_Query_rocm_support"));
-  return query != nullptr && query() != 0;
-}
-
 // Only this general query is safe: in MPICH 3.4 the one for CUDA fails an assertion, and Cray's
 // MPICH has none for HIP. Cray's also takes device memory only when its own variable is set.
 bool mpich_reads(const MpiLibrary &mpi, bool is_cuda) {
@@ -46,9 +34,11 @@ MpiLibrary running_mpi() {
   return {version.data(), [](const char *name) { return dlsym(RTLD_DEFAULT, name); }};
 }
 
+// Open MPI is never asked. It says which components it has, and nothing of whether its transport,
+// such as UCX, can read a device.
 bool reads_device_memory(const MpiLibrary &mpi, std::string_view api) {
   if (api != "cuda" && api != "hip") return false;
-  return open_mpi_reads(mpi, api == "cuda") || mpich_reads(mpi, api == "cuda");
+  return mpich_reads(mpi, api == "cuda");
 }
 
 }  // namespace ferry::mpi

@@ -33,12 +33,12 @@ mpi_gpu_aware = files('gpu_aware.cpp')
 libferry_mpi = shared_library(
   'ferry_mpi',
   [
-    'api.cpp', 'block.cpp', 'claims.cpp', 'communicator.cpp', 'exchange.cpp',
-    'operators.cpp', 'pass.cpp', 'plan.cpp', 'site.cpp', 'transform.cpp', mpi_gpu_aware, mpi_sharing,
+    'api.cpp', 'band_lists.cpp', 'band_memory.cpp', 'bands.cpp', 'block.cpp', 'claims.cpp', 'communicator.cpp',
+    'exchange.cpp', 'operands.cpp', 'pass.cpp', 'plan.cpp', 'regroup.cpp', 'route.cpp', 'schedule.cpp', 'site.cpp',
+    'slabs.cpp', 'transfer.cpp', mpi_gpu_aware, mpi_sharing,
   ],
   dependencies: [declare_dependency(include_directories: public_include), ferry_dep, mpi_dep, toolkit_dep, dl_dep],
   cpp_pch: '../../toolkit/precompiled.hpp',
-  override_options: modest_build,
   kwargs: layer_options,
 )
 install_headers(mpi_header, subdir: 'ferry')

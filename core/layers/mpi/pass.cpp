@@ -1,54 +1,69 @@
 #include "layers/mpi/pass.hpp"
 
-#include "toolkit/refusal.hpp"
-
 namespace ferry::mpi {
-
-using toolkit::Direction;
-
-Route::Route(const Plan &plan, int64_t fields, ferry_stream *stream)
-    : plan_(plan), stream_(stream) {
-  exchange().check_round(fields);
-  const auto borrow = [&](int64_t bytes) {
-    return allocate(bytes, exchange().memory(), plan.device(), stream);
-  };
-  slab_ = borrow(fields * exchange().slab_bytes());
-  sticks_ = borrow(fields * exchange().sticks_bytes());
-  messages_ = borrow(exchange().messages_bytes(fields));
-}
-
-void Route::run_planes(Direction direction, int64_t field, void *grids, int64_t count) const {
-  if (!plan_.has_points()) return;
-  std::byte *const slab = slab_.get() + (field * exchange().slab_bytes());
-  const int64_t planes = count * plan_.desc().plane_count;
-  check(direction == Direction::forward
-            ? ferry_plane_forward(plan_.plane_plan(), planes, grids, slab, stream_)
-            : ferry_plane_backward(plan_.plane_plan(), planes, slab, grids, stream_));
-}
-
-void Route::run_sticks(Direction direction, int64_t field, void *list, double scale) const {
-  if (!plan_.has_vectors()) return;
-  std::byte *const sticks = sticks_.get() + (field * exchange().sticks_bytes());
-  check(direction == Direction::forward
-            ? ferry_stick_forward(plan_.stick_plan(), sticks, list, scale, stream_)
-            : ferry_stick_backward(plan_.stick_plan(), list, sticks, scale, stream_));
-}
 
 Pass::Pass(const Plan &plan, Call call, ferry_stream *stream)
     : comm_(plan.comm()), call_(call), stream_(stream) {
   require_same({"the plan's number", plan.number()});
 }
 
-void Pass::exchange(const Route &route, Direction direction, int64_t fields) {
+Votes Pass::agree(Votes votes) {
   wait();
-  local([&] { route.exchange().pack(route.round(direction, fields)); });
-  agree();
-  local([&] { route.exchange().send_and_unpack(route.round(direction, fields), comm_.get()); });
+  comm_.agree(call_, fault_, std::span(terms_).first(term_count_), votes);
+  return votes;
 }
 
-void Pass::settle() {
+void Pass::run(const Program &program) {
+  for (const Script *script : {&program.opening, &program.body, &program.closing}) run(*script);
   wait();
-  agree();
+  Votes written{has_written_ ? 1 : 0};
+  try {
+    comm_.agree(call_, fault_, {}, written);
+  } catch (const AgreedFailure &failure) {
+    throw AgreedFailure(failure.status(), "{:.880} {}", failure.what(),
+                        written[0] != 0
+                            ? "Some fields may have reached the output, each at most once."
+                            : "No output has changed.");
+  }
+}
+
+// A slot runs until it has started a transfer, and then the other has its turn. Every rank takes
+// the same turns, and rounds reach each step in order.
+void Pass::run(const Script &script) {
+  struct Cursor {
+    int64_t round;
+    size_t step = 0;
+    bool is_in_transfer = false;
+  };
+  std::array cursors{Cursor{0}, Cursor{1}};
+  const auto &steps = script.steps();
+  const int64_t rounds = steps.empty() ? 0 : script.rounds();
+  for (int64_t slot = 0; std::min(cursors[0].round, cursors[1].round) < rounds;
+       slot = (slot + 1) % script.slots()) {
+    Cursor &at = cursors[slot];
+    Transfer &transfer = comm_.transfers[slot];
+    if (std::exchange(at.is_in_transfer, false)) transfer.finish(fault_);
+    while (at.round < rounds && !at.is_in_transfer) {
+      if (at.step == steps.size()) {
+        at = {at.round + script.slots()};
+        continue;
+      }
+      const Script::Step &step = steps[at.step++];
+      const Round round = script.round(at.round);
+      if (step.work) {
+        local([&] {
+          has_written_ |= step.writes;
+          step.work(round);
+        });
+        wait();
+        continue;
+      }
+      transfer.has_status_apart = false;
+      step.send(round, transfer);
+      transfer.start(comm_.get(), script.slots() > 1, fault_);
+      at.is_in_transfer = true;
+    }
+  }
 }
 
 // It waits after a failure too, since the caller is then free to release the arrays.
@@ -56,17 +71,6 @@ void Pass::wait() {
   if (stream_ == nullptr) return;
   const ferry_status status = ferry_stream_synchronize(stream_);
   local([&] { check(status); });
-}
-
-void Pass::agree() const {
-  try {
-    comm_.agree(call_, fault_, std::span(terms_).first(term_count_));
-  } catch (const toolkit::Failure &failure) {
-    if (updated_ == 0) throw;
-    toolkit::fail(failure.status(),
-                  "{} The first {} fields may have reached the output already, each at most once.",
-                  failure.what(), updated_);
-  }
 }
 
 }  // namespace ferry::mpi

@@ -36,10 +36,10 @@ class Dealer {
 
 }  // namespace
 
-std::vector<int64_t> share_planes(int64_t planes, std::span<const double> weights) {
+std::vector<int64_t> share_evenly(int64_t items, std::span<const double> weights) {
   Dealer dealer(weights);
   std::vector<int64_t> counts(weights.size());
-  for (int64_t z = 0; z < planes; ++z) ++counts[dealer.deal(1)];
+  for (int64_t item = 0; item < items; ++item) ++counts[dealer.deal(1)];
   return counts;
 }
 

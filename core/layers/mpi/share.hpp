@@ -11,8 +11,8 @@ namespace ferry::mpi {
 
 // The weights are finite, none is negative, and one is positive.
 
-// How many planes each rank gets.
-std::vector<int64_t> share_planes(int64_t planes, std::span<const double> weights);
+// How many each rank gets of some like items, such as planes or bands.
+std::vector<int64_t> share_evenly(int64_t items, std::span<const double> weights);
 
 // The rank that gets each G vector of a checked list.
 void share_vectors(const ferry_pw_desc &list, std::span<const double> weights, int32_t *owners);

@@ -4,8 +4,8 @@
 
 namespace ferry::mpi {
 
-Site::Site(const Plan &plan, ferry_stream *stream)
-    : plan_(&plan), stream_(stream), is_device_(plan.is_on_device()) {
+Site::Site(const Plan &plan, ferry_stream *stream, bool is_host)
+    : plan_(&plan), stream_(stream), is_device_(plan.is_on_device() && !is_host) {
   if (!is_device_ || stream != nullptr) return;
   int32_t chosen = 0;
   check(ferry_device_get(&chosen));
@@ -14,6 +14,15 @@ Site::Site(const Plan &plan, ferry_stream *stream)
       "the plan is on device {0}, but device {1} is chosen. Choose device {0} again, or pass a "
       "stream made on it.",
       plan.device(), chosen);
+}
+
+Site Site::of_call(const Plan &plan, ferry_stream *stream, const toolkit::Operands &operands) {
+  const bool is_placeable = plan.placement() != toolkit::Placement::device && stream == nullptr &&
+                            plan.exchange().memory() != FERRY_MEMORY_DEVICE &&
+                            std::ranges::none_of(operands, [](const Operand &operand) {
+                              return operand.location.device_reaches();
+                            });
+  return {plan, stream, is_placeable};
 }
 
 Site Site::beside(const void *array) const {
@@ -27,57 +36,47 @@ bool Site::holds(const void *array) const {
   return type == FERRY_MEMORY_UNIFIED || (type == FERRY_MEMORY_DEVICE) == is_device_;
 }
 
-Block Site::borrow(int64_t bytes) const {
-  return allocate(bytes, is_device_ ? FERRY_MEMORY_DEVICE : FERRY_MEMORY_HOST, plan_->device(),
-                  stream_);
+Held Site::borrow(const Layout &layout) const {
+  Block block =
+      allocate(static_cast<int64_t>(layout.span_bytes()),
+               is_device_ ? FERRY_MEMORY_DEVICE : FERRY_MEMORY_HOST, plan_->device(), stream_);
+  const Operand array = Operand::per_field("scratch", block.get(), layout, toolkit::Role::updated);
+  return {std::move(block), array};
 }
 
-void Site::on_grid(const Product &product, int64_t grids) const {
-  if (!plan_->has_points()) return;
-  const ferry_mpi_desc &desc = plan_->desc();
-  ferry_pointwise_args args{};
-  std::ranges::copy(std::array{desc.n[0], desc.n[1], grids * desc.plane_count}, args.n);
-  std::ranges::copy(desc.padded_n, args.padded_n);
-  args.input_distance = args.output_distance = grids * plan_->slab_size();
-  run(args, product);
+Held Site::resident(const Operand &array, int64_t distance) const {
+  const int64_t grids = array.layout.axes[Layout::batch].extent;
+  const Layout wanted = array.layout.repeated(grids, distance);
+  if (array.is_empty() || (holds(array.data) && array.layout.distance() == wanted.distance()))
+    return {{}, array};
+  Held copy = borrow(wanted);
+  add(array, copy.array, 0);
+  return copy;
 }
 
-void Site::on_list(const Product &product) const {
-  if (!plan_->has_vectors()) return;
-  ferry_pointwise_args args{};
-  std::ranges::copy(std::array<int64_t, 3>{plan_->desc().count, 1, 1}, args.n);
-  run(args, product);
+void Site::add(const Operand &from, const Operand &to, double keep) const {
+  run({from.layout.type.is_complex ? FERRY_TIMES_MIXED : FERRY_TIMES_REAL, nullptr, from, to,
+       keep});
 }
 
-void Site::run(ferry_pointwise_args args, const Product &product) const {
-  const bool is_spinor =
-      product.operation == FERRY_TIMES_SPINOR || product.operation == FERRY_SQUARE_SPINOR;
-  args.struct_size = sizeof args;
-  args.count = is_spinor ? 2 : 1;
-  args.input = product.input;
-  args.output = product.output;
-  args.factor = product.factor;
-  args.keep = product.keep;
-  args.operation = product.operation;
-  args.flags = (plan_->desc().flags & FERRY_SINGLE) | (is_device_ ? 0 : FERRY_ON_HOST);
+void Site::run(const Product &product) const {
+  if (product.input.is_empty()) return;
+  const auto &axes = product.input.layout.axes;
+  const bool is_list = axes[1].stride == 0;
+  const ferry_pointwise_args args{
+      .struct_size = sizeof args,
+      .n = {axes[0].extent, axes[1].extent, axes[2].extent},
+      .padded_n = {is_list ? 0 : axes[1].stride, is_list ? 0 : axes[2].stride / axes[1].stride},
+      .count = axes[Layout::batch].extent,
+      .input = product.input.data,
+      .input_distance = product.input.layout.distance(),
+      .output = product.output.data,
+      .output_distance = product.output.layout.distance(),
+      .factor = product.factor,
+      .keep = product.keep,
+      .operation = product.operation,
+      .flags = (plan_->desc().flags & FERRY_SINGLE) | (is_device_ ? 0 : FERRY_ON_HOST)};
   check(ferry_pointwise(&args, product.scale, stream_));
-}
-
-Resident::Resident(const Site &site, const toolkit::Operand &array) : given_(array.data) {
-  if (!array.is_empty() && !site.holds(given_)) copy_ = site.borrow(array.layout.span_bytes());
-}
-
-Resident Resident::grid(const Site &site, const toolkit::Operand &array, int64_t grids) {
-  Resident resident(site, array);
-  if (resident.copy_)
-    site.on_grid({copy_of(array), nullptr, array.data, resident.copy_.get()}, grids);
-  return resident;
-}
-
-Resident Resident::list(const Site &site, const toolkit::Operand &array) {
-  Resident resident(site, array);
-  if (resident.copy_) site.on_list({copy_of(array), nullptr, array.data, resident.copy_.get()});
-  return resident;
 }
 
 }  // namespace ferry::mpi

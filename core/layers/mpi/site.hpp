@@ -7,59 +7,52 @@
 
 namespace ferry::mpi {
 
-// The arguments of ferry_pointwise for one field, or for the two of a spinor, which are
-// consecutive.
+using toolkit::Layout;
+using toolkit::Operand;
+
+// The arguments of ferry_pointwise. The input and the output have the same fields, which are lists
+// or grids with the same padding.
 struct Product {
   int32_t operation;
   const void *factor;
-  const void *input;
-  void *output;
+  Operand input;
+  Operand output;
   double keep = 0;
   double scale = 1;
 };
 
+// An array in a block of its own.
+struct Held {
+  Block block;
+  Operand array;
+};
+
 class Site {
  public:
-  // Where the plan's transforms run.
-  Site(const Plan &plan, ferry_stream *stream);
+  // The host, or else where the plan's transforms run.
+  Site(const Plan &plan, ferry_stream *stream, bool is_host);
+
+  // Where the plan's transforms run, unless FERRY_PLACEMENT has a say in a call on these arrays.
+  // The core then places each step that the host's arrays go through.
+  static Site of_call(const Plan &plan, ferry_stream *stream, const toolkit::Operands &operands);
 
   // This site if `array` is there, and otherwise the host.
   [[nodiscard]] Site beside(const void *array) const;
 
   [[nodiscard]] bool holds(const void *array) const;
-  [[nodiscard]] Block borrow(int64_t bytes) const;
+  [[nodiscard]] Held borrow(const Layout &layout) const;
 
-  // On this rank's planes, or on that many `grids` in a row, and on its list.
-  void on_grid(const Product &product, int64_t grids = 1) const;
-  void on_list(const Product &product) const;
+  // The same array, with `distance` between its grids, in a copy here if it is not so already.
+  [[nodiscard]] Held resident(const Operand &array, int64_t distance = 0) const;
+
+  void run(const Product &product) const;
+  // to = keep * to + from
+  void add(const Operand &from, const Operand &to, double keep) const;
 
  private:
-  void run(ferry_pointwise_args args, const Product &product) const;
-
   const Plan *plan_;
   ferry_stream *stream_;
   bool is_device_;
 };
-
-// An array that the fields share, copied to a site once if it is not there already.
-class Resident {
- public:
-  Resident() = default;
-  static Resident grid(const Site &site, const toolkit::Operand &array, int64_t grids = 1);
-  static Resident list(const Site &site, const toolkit::Operand &array);
-
-  [[nodiscard]] const void *get() const { return copy_ ? copy_.get() : given_; }
-
- private:
-  Resident(const Site &site, const toolkit::Operand &array);
-
-  const void *given_ = nullptr;
-  Block copy_;
-};
-
-// The operation that copies an array, when its factor is null.
-inline int32_t copy_of(const toolkit::Operand &array) {
-  return array.layout.type.is_complex ? FERRY_TIMES_MIXED : FERRY_TIMES_REAL;
-}
 
 }  // namespace ferry::mpi

@@ -175,6 +175,7 @@ void bind_plans(nb::module_ &module) {
   constant("PW_REAL_HALF", FERRY_PW_REAL_HALF);
   constant("PW_COMPLEX", FERRY_PW_COMPLEX);
   constant("FFT_REAL", FERRY_FFT_REAL);
+  constant("FFT_IDLE_LAST", FERRY_FFT_IDLE_LAST);
   constant("FFT_COMPLEX", FERRY_FFT_COMPLEX);
   constant("FACTOR_REAL", FERRY_FACTOR_REAL);
   constant("FACTOR_COMPLEX", FERRY_FACTOR_COMPLEX);

@@ -51,6 +51,11 @@ Grid::Grid(int x, int y, int z, int columns, int planes, Unit units, int threads
     : Grid({x, y, z}, columns, planes, units, threads, mpi().join(reinterpret_cast<Comm>(comm)),
            exchange) {}
 
+Grid::Grid(int x, int y, int z, int columns, int planes, Unit units, int threads,
+           MPI_ABI_Comm *comm, SpfftExchangeType exchange)
+    : Grid({x, y, z}, columns, planes, units, threads, mpi().join(mpi().from_standard_abi(comm)),
+           exchange) {}
+
 Grid::Grid(int x, int y, int z, int columns, int planes, Unit units, int threads, int comm,
            SpfftExchangeType exchange)
     : Grid({x, y, z}, columns, planes, units, threads, mpi().join(comm), exchange) {}
@@ -89,6 +94,12 @@ Transform::Transform(int threads, ompi_communicator_t *comm, SpfftExchangeType e
                      SpfftTransformType type, int x, int y, int z, int planes, int count,
                      SpfftIndexFormatType format, const int *indices)
     : Transform(threads, mpi().join(reinterpret_cast<Comm>(comm)), exchange,
+                {unit, type, {x, y, z}, planes, count, format}, indices) {}
+
+Transform::Transform(int threads, MPI_ABI_Comm *comm, SpfftExchangeType exchange, Unit unit,
+                     SpfftTransformType type, int x, int y, int z, int planes, int count,
+                     SpfftIndexFormatType format, const int *indices)
+    : Transform(threads, mpi().join(mpi().from_standard_abi(comm)), exchange,
                 {unit, type, {x, y, z}, planes, count, format}, indices) {}
 
 Transform::Transform(int threads, int comm, SpfftExchangeType exchange, Unit unit,

@@ -12,9 +12,11 @@
 #define Transform TransformFloat
 #endif
 
-// The type of MPI_Comm is part of a constructor's symbol. Open MPI's and MPICH's are both defined,
-// or a program on the other MPI would get its object from the real SpFFT, and pass it to us.
+// The type of MPI_Comm is part of a constructor's symbol. Those of Open MPI, MPICH and MPI 5's
+// standard ABI are all defined, or a program on another MPI would get its object from the real
+// SpFFT, and pass it to us.
 struct ompi_communicator_t;
+struct MPI_ABI_Comm;
 
 #pragma GCC visibility push(default)
 namespace spfft {
@@ -32,6 +34,9 @@ class Transform {
   Transform(int threads, Unit unit, SpfftTransformType type, int x, int y, int z, int count,
             SpfftIndexFormatType format, const int *indices);
   Transform(int threads, ompi_communicator_t *comm, SpfftExchangeType exchange, Unit unit,
+            SpfftTransformType type, int x, int y, int z, int planes, int count,
+            SpfftIndexFormatType format, const int *indices);
+  Transform(int threads, MPI_ABI_Comm *comm, SpfftExchangeType exchange, Unit unit,
             SpfftTransformType type, int x, int y, int z, int planes, int count,
             SpfftIndexFormatType format, const int *indices);
   Transform(int threads, int comm, SpfftExchangeType exchange, Unit unit, SpfftTransformType type,
@@ -79,6 +84,8 @@ class Grid {
   Grid(int x, int y, int z, int columns, int planes, Unit units, int threads,
        ompi_communicator_t *comm, SpfftExchangeType exchange);
   Grid(int x, int y, int z, int columns, int planes, Unit units, int threads, int comm,
+       SpfftExchangeType exchange);
+  Grid(int x, int y, int z, int columns, int planes, Unit units, int threads, MPI_ABI_Comm *comm,
        SpfftExchangeType exchange);
   Grid(const Grid &other);
   Grid &operator=(const Grid &other);

@@ -15,6 +15,12 @@ constexpr bool built_for_open_mpi = true;
 constexpr bool built_for_open_mpi = false;
 #endif
 
+#ifdef MPI_ABI_VERSION
+constexpr bool built_for_standard_abi = MPI_ABI_VERSION > 0;
+#else
+constexpr bool built_for_standard_abi = false;
+#endif
+
 // Only these casts are valid for both a pointer and an int.
 // NOLINTBEGIN(performance-no-int-to-ptr, modernize-avoid-c-style-cast)
 MPI_Comm narrow(Comm comm) {
@@ -102,7 +108,9 @@ class MpiRanks : public Ranks {
                                .miller = list.miller,
                                .kind = list.kind,
                                .flags = list.flags,
-                               .padded_n = {}};
+                               .padded_n = {},
+                               .first_row = 0,
+                               .row_count = 0};
     return std::make_unique<SharedEngine>(share, comm_);
   }
 
@@ -121,7 +129,7 @@ class Module : public Mpi {
     int length = 0;
     MPI_Get_library_version(version.data(), &length);
     const std::string_view text(version.data());
-    if (text.starts_with("Open MPI") == built_for_open_mpi) return;
+    if (built_for_standard_abi || text.starts_with("Open MPI") == built_for_open_mpi) return;
     fail(SPFFT_MPI_SUPPORT_ERROR,
          "this program runs on \"{}\", but ferry was built for {}. Build ferry against this "
          "program's MPI, with -Dmpi_package.",
@@ -130,6 +138,12 @@ class Module : public Mpi {
 
   std::unique_ptr<Ranks> join(Comm comm) const override {
     return std::make_unique<MpiRanks>(narrow(comm));
+  }
+  Comm from_standard_abi(void *comm) const override {
+    if (built_for_standard_abi) return reinterpret_cast<Comm>(comm);
+    fail(SPFFT_MPI_SUPPORT_ERROR,
+         "this program uses the standard ABI of MPI 5, but ferry was built for another. Build "
+         "ferry against this program's MPI, with -Dmpi_package.");
   }
   Comm self() const override { return widen(MPI_COMM_SELF); }
   Comm from_fortran(int comm) const override {

@@ -19,6 +19,7 @@ Plan::Plan(std::shared_ptr<Workspace> workspace, const Request &request, const i
   const Ranks &ranks = workspace_->ranks();
   const Limits &limits = workspace_->limits();
   const Dims &n = request_.n;
+  const OnDevice here(workspace_->device_in_use());
   std::vector<int> columns;
   together(ranks, [&] {
     require_at_least(0, request_.planes, "localZLength");
@@ -116,6 +117,7 @@ Block Plan::scratch_if_overlapping(const void *planes, const void *coefficients)
 
 void Plan::forward(const void *planes, void *coefficients, SpfftScalingType scaling) const {
   const ThreadLimit limit(workspace_->limits().threads);
+  const OnDevice here(workspace_->device_in_use());
   const double scale = scaling == SPFFT_FULL_SCALING ? 1 / static_cast<double>(points()) : 1;
   const Block copy = scratch_if_overlapping(planes, coefficients);
   engine_->forward(planes, copy ? copy.get() : coefficients, scale);
@@ -124,6 +126,7 @@ void Plan::forward(const void *planes, void *coefficients, SpfftScalingType scal
 
 void Plan::backward(const void *coefficients, void *planes) const {
   const ThreadLimit limit(workspace_->limits().threads);
+  const OnDevice here(workspace_->device_in_use());
   const Ranks &ranks = workspace_->ranks();
   Block copy;
   const auto fill_copy = [&] {

@@ -49,6 +49,7 @@ class Mpi {
   // The ranks get a duplicate of the communicator.
   virtual std::unique_ptr<Ranks> join(Comm comm) const = 0;
   virtual Comm self() const = 0;
+  virtual Comm from_standard_abi(void *comm) const = 0;
   virtual Comm from_fortran(int comm) const = 0;
   virtual int to_fortran(Comm comm) const = 0;
 

@@ -24,22 +24,23 @@ Block allocate(size_t bytes, ferry_memtype type) {
   return Block(block);
 }
 
-Workspace::Workspace(const Limits &limits, std::unique_ptr<Ranks> ranks)
+Workspace::Workspace(const Limits &limits, std::unique_ptr<Ranks> ranks, int32_t device)
     : limits_(limits), ranks_(std::move(ranks)) {
   const ThreadLimit in_use(limits_.threads < 1 ? omp_get_max_threads() : limits_.threads);
   limits_.threads = omp_get_max_threads();
   together(*ranks_, [&] {
     check_limits();
-    on_host_ = zeros(FERRY_MEMORY_PINNED);
-    if ((limits_.units & SPFFT_PU_GPU) == 0) return;
-    on_device_ = zeros(FERRY_MEMORY_DEVICE);
+    const bool is_for_gpu = (limits_.units & SPFFT_PU_GPU) != 0;
+    const OnDevice here(is_for_gpu || device >= 0 ? device : FERRY_DEVICE_CHOSEN);
     check(ferry_device_get(&device_));
+    on_host_ = zeros(FERRY_MEMORY_PINNED);
+    if (is_for_gpu) on_device_ = zeros(FERRY_MEMORY_DEVICE);
   });
   require_same(*ranks_, limits_.exchange, "exchangeType");
 }
 
 std::shared_ptr<Workspace> Workspace::duplicate() const {
-  return std::make_shared<Workspace>(limits_, ranks_->duplicate());
+  return std::make_shared<Workspace>(limits_, ranks_->duplicate(), device_);
 }
 
 void Workspace::check_limits() const {
@@ -67,6 +68,10 @@ Block Workspace::zeros(ferry_memtype type) const {
   Block block = allocate(bytes, type);
   check(ferry_memset(block.get(), 0, bytes, nullptr));
   return block;
+}
+
+OnDevice::OnDevice(int32_t device) {
+  check(ferry_device_override(device, &before_));
 }
 
 ThreadLimit::ThreadLimit(int threads) : before_(omp_get_max_threads()) {

@@ -31,9 +31,24 @@ struct Limits {
   SpfftExchangeType exchange = SPFFT_EXCH_DEFAULT;
 };
 
+// Makes ferry use one device on the calling thread, while it lives.
+class OnDevice {
+ public:
+  explicit OnDevice(int32_t device);
+  ~OnDevice() { ferry_device_override(before_, nullptr); }
+  OnDevice(const OnDevice &) = delete;
+  OnDevice &operator=(const OnDevice &) = delete;
+
+ private:
+  int32_t before_ = FERRY_DEVICE_CHOSEN;
+};
+
 class Workspace {
  public:
-  Workspace(const Limits &limits, std::unique_ptr<Ranks> ranks);
+  // As in SpFFT, a grid for the GPU is on the caller's current device. A program that asks for the
+  // host has chosen none, so ferry's choice serves.
+  Workspace(const Limits &limits, std::unique_ptr<Ranks> ranks,
+            int32_t device = FERRY_DEVICE_CURRENT);
 
   // Another with the same limits, and with buffers and a communicator of its own.
   std::shared_ptr<Workspace> duplicate() const;
@@ -41,7 +56,9 @@ class Workspace {
   // Here `threads` is the number in use.
   const Limits &limits() const { return limits_; }
   const Ranks &ranks() const { return *ranks_; }
-  int device() const { return device_; }
+  // The second is the one that SpFFT reports, which is 0 for a grid on the host.
+  int32_t device_in_use() const { return device_; }
+  int device() const { return (limits_.units & SPFFT_PU_GPU) != 0 ? device_ : 0; }
   size_t real_bytes() const { return limits_.single ? sizeof(float) : sizeof(double); }
   void *buffer(bool on_device) const { return (on_device ? on_device_ : on_host_).get(); }
 

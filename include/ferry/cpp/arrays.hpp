@@ -61,8 +61,8 @@ struct Field {
   [[nodiscard]] Field named(const char *argument) const { return {argument, size, element}; }
 
   // A factor for each of this field's elements, in its precision.
-  [[nodiscard]] Field factor(const char *argument, bool is_complex, bool is_spinor = false) const {
-    return {argument, is_spinor ? 4 * size : size, {is_complex, element.is_single}};
+  [[nodiscard]] Field factor(const char *argument, bool is_complex) const {
+    return {argument, size, {is_complex, element.is_single}};
   }
 
   [[nodiscard]] int64_t or_packed(int64_t distance) const {

@@ -29,7 +29,8 @@ inline constexpr int64_t no_count = INT64_MIN;
 //
 // A distance of 0 means that the fields are packed. The potential is real or complex, as its array
 // is. With `spinor` it is four real grids.
-struct ApplyArgs {
+template <class Plan>
+struct ApplyArgsFor {
   int64_t count = no_count;                      // the number of fields
   Input input;                                   // coefficients
   int64_t input_distance = 0;                    // from one field's start to the next
@@ -37,10 +38,14 @@ struct ApplyArgs {
   int64_t output_distance = 0;                   // the same for the output
   Input potential;                               // one grid, which the fields share
   std::optional<Input> diagonal = std::nullopt;  // one real for each G
-  const PwPlan *output_plan = nullptr;           // the output's list, if that is another one
+  const Plan *output_plan = nullptr;             // the output's list, if that is another one
   double keep = 0;                               // the factor on the old output
   bool spinor = false;                           // whether two fields make a band
+  int64_t potential_distance = 0;                // from one of a spinor's four grids to the next
 };
+
+// The arguments of PwPlan::apply.
+using ApplyArgs = ApplyArgsFor<PwPlan>;
 
 // The arguments of PwPlan::add_density, as in ferry_density_args. A distance of 0 means that the
 // fields are packed. The weights are doubles in either precision. With `spinor` two fields make a
@@ -52,6 +57,7 @@ struct DensityArgs {
   std::optional<Input> weights = std::nullopt;  // one for each band, or 1 if left out
   Output density;                               // the real grid that is added to
   bool spinor = false;                          // whether two fields make a band
+  int64_t density_distance = 0;                 // from one of a spinor's four grids to the next
 };
 
 // The arguments of PwPlan::convolve, as in ferry_convolve_args. A distance of 0 means that the
@@ -73,6 +79,19 @@ template <size_t N>
 const int32_t *flatten(std::span<const std::array<int32_t, N>> list) {
   static_assert(sizeof(std::array<int32_t, N>) == N * sizeof(int32_t));
   return reinterpret_cast<const int32_t *>(list.data());
+}
+
+template <class Desc>
+Desc describe_list(const std::array<int64_t, 3> &n, std::span<const Miller> miller, int32_t kind,
+                   int32_t flags, const Padding &padded_n) {
+  return describe<Desc>([&](Desc &desc) {
+    std::ranges::copy(n, desc.n);
+    desc.count = std::ssize(miller);
+    desc.miller = flatten(miller);
+    desc.kind = kind;
+    desc.flags = flags;
+    std::ranges::copy(padded_n, desc.padded_n);
+  });
 }
 
 inline int64_t plane_size(int64_t nx, int64_t ny, const Padding &padded_n) {
@@ -108,95 +127,94 @@ inline int32_t factor_kind(bool is_complex, bool is_spinor) {
 
 }  // namespace detail
 
-// Owns a plan for the transform of pw.h and the operators of operators.h. A grid's array includes
-// its padding.
-class PwPlan : public detail::Plan<ferry_pw_plan, ferry_pw_plan_destroy> {
+// The calls that a serial plan and a distributed one share. A grid's array includes its padding.
+//
+// `Self` names the C functions, and its `refuse` is told of arguments that are refused here.
+template <class Self, class Handle, auto destroy>
+class PlaneWaves : public detail::Plan<Handle, destroy> {
  public:
-  // Makes a plan, from the members of ferry_pw_desc.
-  PwPlan(const std::array<int64_t, 3> &n, std::span<const Miller> miller, int32_t kind,
-         int32_t flags = 0, const Padding &padded_n = {})
-      : Plan(ferry_pw_plan_create, detail::describe<ferry_pw_desc>([&](ferry_pw_desc &desc) {
-               std::ranges::copy(n, desc.n);
-               desc.count = std::ssize(miller);
-               desc.miller = detail::flatten(miller);
-               desc.kind = kind;
-               desc.flags = flags;
-               std::ranges::copy(padded_n, desc.padded_n);
-             })) {
-    const bool is_single = (flags & FERRY_SINGLE) != 0;
-    space_ = {"grid",
-              detail::plane_size(n[0], n[1], padded_n) * n[2],
-              {kind == FERRY_PW_COMPLEX, is_single}};
-    frequency_ = {"coefficients", std::ssize(miller), {true, is_single}};
-  }
-
   // Calls ferry_pw_forward.
   void forward(Input grid, Output coefficients, double scale = 1, StreamRef stream = {}) const {
-    detail::refuse_batch(space_, grid, frequency_, coefficients);
-    check(
-        ferry_pw_forward(get(), space_.in(grid), frequency_.in(coefficients), scale, stream.get()));
+    const auto [from, to] = checked([&] {
+      detail::refuse_batch(space_, grid, frequency_, coefficients);
+      return std::pair(space_.in(grid), frequency_.in(coefficients));
+    });
+    check(Self::Calls::forward(this->get(), from, to, scale, stream.get()));
   }
   // Calls ferry_pw_backward.
   void backward(Input coefficients, Output grid, double scale = 1, StreamRef stream = {}) const {
-    detail::refuse_batch(frequency_, coefficients, space_, grid);
-    check(ferry_pw_backward(get(), frequency_.in(coefficients), space_.in(grid), scale,
-                            stream.get()));
+    const auto [from, to] = checked([&] {
+      detail::refuse_batch(frequency_, coefficients, space_, grid);
+      return std::pair(frequency_.in(coefficients), space_.in(grid));
+    });
+    check(Self::Calls::backward(this->get(), from, to, scale, stream.get()));
   }
   // Calls ferry_pw_forward_many.
   void forward_many(int64_t count, Input grids, int64_t grid_distance, Output coefficients,
                     int64_t coefficient_distance, double scale = 1, StreamRef stream = {}) const {
-    check(ferry_pw_forward_many(get(), count, space_.in(grids, count, grid_distance), grid_distance,
-                                frequency_.in(coefficients, count, coefficient_distance),
-                                coefficient_distance, scale, stream.get()));
+    const auto [from, to] = checked([&] {
+      return std::pair(space_.in(grids, count, grid_distance),
+                       frequency_.in(coefficients, count, coefficient_distance));
+    });
+    check(Self::Calls::forward_many(this->get(), count, from, grid_distance, to,
+                                    coefficient_distance, scale, stream.get()));
   }
   // Calls ferry_pw_backward_many.
   void backward_many(int64_t count, Input coefficients, int64_t coefficient_distance, Output grids,
                      int64_t grid_distance, double scale = 1, StreamRef stream = {}) const {
-    check(ferry_pw_backward_many(get(), count,
-                                 frequency_.in(coefficients, count, coefficient_distance),
-                                 coefficient_distance, space_.in(grids, count, grid_distance),
-                                 grid_distance, scale, stream.get()));
+    const auto [from, to] = checked([&] {
+      return std::pair(frequency_.in(coefficients, count, coefficient_distance),
+                       space_.in(grids, count, grid_distance));
+    });
+    check(Self::Calls::backward_many(this->get(), count, from, coefficient_distance, to,
+                                     grid_distance, scale, stream.get()));
   }
 
   // Applies a potential, with ferry_pw_apply.
-  void apply(const ApplyArgs &given, double scale = 1, StreamRef stream = {}) const {
-    const PwPlan &target = given.output_plan != nullptr ? *given.output_plan : *this;
+  void apply(const ApplyArgsFor<Self> &given, double scale = 1, StreamRef stream = {}) const {
+    const PlaneWaves &target = given.output_plan != nullptr ? *given.output_plan : *this;
     const detail::Field input = frequency_.named("input");
     const detail::Field output = target.frequency_.named("output");
     const bool is_complex = given.potential.is_complex && !given.spinor;
-    const auto args = detail::describe<ferry_apply_args>([&](ferry_apply_args &to) {
+    const auto args = describe<ferry_apply_args>([&](ferry_apply_args &to) {
+      target.require_plan();
       to.input_distance = input.or_packed(given.input_distance);
       to.count = detail::count_of(given.count, input, given.input, to.input_distance, given.spinor);
       to.input = input.in(given.input, to.count, to.input_distance);
       to.output_distance = output.or_packed(given.output_distance);
       to.output = output.in(given.output, to.count, to.output_distance);
-      to.potential = space_.factor("potential", is_complex, given.spinor).in(given.potential);
+      to.potential_distance = space_.or_packed(given.potential_distance);
+      to.potential = space_.factor("potential", is_complex)
+                         .in(given.potential, given.spinor ? 4 : 1, to.potential_distance);
       if (given.diagonal) to.diagonal = input.factor("diagonal", false).in(*given.diagonal);
-      to.output_plan = given.output_plan != nullptr ? target.get() : nullptr;
+      to.output_plan =
+          reinterpret_cast<ferry_pw_plan *>(given.output_plan != nullptr ? target.get() : nullptr);
       to.keep = given.keep;
       to.potential_kind = detail::factor_kind(is_complex, given.spinor);
     });
-    check(ferry_pw_apply(get(), &args, scale, stream.get()));
+    check(Self::Calls::apply(this->get(), &args, scale, stream.get()));
   }
 
   // Adds the bands' density to a grid, with ferry_pw_add_density.
   void add_density(const DensityArgs &given, double scale = 1, StreamRef stream = {}) const {
     const detail::Field input = frequency_.named("input");
-    const auto args = detail::describe<ferry_density_args>([&](ferry_density_args &to) {
+    const auto args = describe<ferry_density_args>([&](ferry_density_args &to) {
       to.input_distance = input.or_packed(given.input_distance);
       to.count = detail::count_of(given.count, input, given.input, to.input_distance, given.spinor);
       to.input = input.in(given.input, to.count, to.input_distance);
       const detail::Field weights{"weights", given.spinor ? to.count / 2 : to.count, {}};
       if (given.weights) to.weights = static_cast<const double *>(weights.in(*given.weights));
-      to.density = space_.factor("density", false, given.spinor).in(given.density);
+      to.density_distance = space_.or_packed(given.density_distance);
+      to.density = space_.factor("density", false)
+                       .in(given.density, given.spinor ? 4 : 1, to.density_distance);
       to.density_kind = detail::factor_kind(false, given.spinor);
     });
-    check(ferry_pw_add_density(get(), &args, scale, stream.get()));
+    check(Self::Calls::add_density(this->get(), &args, scale, stream.get()));
   }
 
   // Multiplies by a kernel in reciprocal space, with ferry_pw_convolve.
   void convolve(const ConvolveArgs &given, double scale = 1, StreamRef stream = {}) const {
-    const auto args = detail::describe<ferry_convolve_args>([&](ferry_convolve_args &to) {
+    const auto args = describe<ferry_convolve_args>([&](ferry_convolve_args &to) {
       to.input_distance = space_.or_packed(given.input_distance);
       to.count = detail::count_of(given.count, space_, given.input, to.input_distance, false);
       to.input = space_.named("input").in(given.input, to.count, to.input_distance);
@@ -207,7 +225,86 @@ class PwPlan : public detail::Plan<ferry_pw_plan, ferry_pw_plan_destroy> {
       to.keep = given.keep;
       to.kernel_kind = detail::factor_kind(given.kernel.is_complex, false);
     });
-    check(ferry_pw_convolve(get(), &args, scale, stream.get()));
+    check(Self::Calls::convolve(this->get(), &args, scale, stream.get()));
+  }
+
+ private:
+  friend Self;
+  using detail::Plan<Handle, destroy>::space_;
+  using detail::Plan<Handle, destroy>::frequency_;
+
+  PlaneWaves() = default;
+
+  // Call this once the C call has checked the sizes.
+  template <class Desc>
+  void set_fields(const Desc &desc, int64_t rows, int64_t planes) {
+    const bool is_single = (desc.flags & FERRY_SINGLE) != 0;
+    space_ = {"grid",
+              detail::plane_size(desc.n[0], rows, std::to_array(desc.padded_n)) * planes,
+              {desc.kind == FERRY_PW_COMPLEX, is_single}};
+    frequency_ = {"coefficients", desc.count, {true, is_single}};
+  }
+
+  void require_plan() const {
+    if (this->get() == nullptr)
+      throw Error(FERRY_INVALID_ARGUMENT, "the plan is empty. Call its update first.");
+  }
+
+  template <class Body>
+  [[nodiscard]] auto checked(const Body &body) const {
+    require_plan();
+    try {
+      return body();
+    } catch (const std::exception &error) {
+      Self::Calls::refuse(this->get(), error);
+      throw;
+    }
+  }
+
+  template <class Args, class Fill>
+  [[nodiscard]] Args describe(const Fill &fill) const {
+    return checked([&] { return detail::describe<Args>(fill); });
+  }
+};
+
+// Owns a plan for the transform of pw.h and the operators of operators.h.
+class PwPlan : public PlaneWaves<PwPlan, ferry_pw_plan, ferry_pw_plan_destroy> {
+ public:
+  // Holds no plan, until `update` makes one.
+  PwPlan() = default;
+
+  // Makes a plan, from the members of ferry_pw_desc.
+  PwPlan(const std::array<int64_t, 3> &n, std::span<const Miller> miller, int32_t kind,
+         int32_t flags = 0, const Padding &padded_n = {}) {
+    make(ferry_pw_plan_create, n, miller, kind, flags, padded_n);
+  }
+
+  // Makes the plan fit these, with ferry_pw_plan_update. Call it before each use of a list that may
+  // change.
+  void update(const std::array<int64_t, 3> &n, std::span<const Miller> miller, int32_t kind,
+              int32_t flags = 0, const Padding &padded_n = {}) {
+    make(ferry_pw_plan_update, n, miller, kind, flags, padded_n);
+  }
+
+ private:
+  friend PlaneWaves;
+
+  struct Calls {
+    static constexpr auto forward = ferry_pw_forward;
+    static constexpr auto backward = ferry_pw_backward;
+    static constexpr auto forward_many = ferry_pw_forward_many;
+    static constexpr auto backward_many = ferry_pw_backward_many;
+    static constexpr auto apply = ferry_pw_apply;
+    static constexpr auto add_density = ferry_pw_add_density;
+    static constexpr auto convolve = ferry_pw_convolve;
+    static void refuse(ferry_pw_plan * /*plan*/, const std::exception & /*error*/) {}
+  };
+
+  void make(decltype(ferry_pw_plan_create) &call, const std::array<int64_t, 3> &n,
+            std::span<const Miller> miller, int32_t kind, int32_t flags, const Padding &padded_n) {
+    const auto desc = detail::describe_list<ferry_pw_desc>(n, miller, kind, flags, padded_n);
+    replace(call, &desc);
+    set_fields(desc, n[1], n[2]);
   }
 };
 
@@ -241,6 +338,19 @@ class PlanePlan : public detail::Plan<ferry_plane_plan, ferry_plane_plan_destroy
   void backward(int64_t count, Input sticks, Output planes, StreamRef stream = {}) const {
     check(ferry_plane_backward(get(), count, frequency_.in(sticks, count, frequency_.size),
                                space_.in(planes, count, space_.size), stream.get()));
+  }
+  // Calls ferry_plane_apply.
+  void apply(int64_t count, Input potential, Output sticks, StreamRef stream = {}) const {
+    check(ferry_plane_apply(get(), count,
+                            space_.factor("potential", false).in(potential, count, space_.size),
+                            frequency_.in(sticks, count, frequency_.size), stream.get()));
+  }
+  // Calls ferry_plane_add_density.
+  void add_density(int64_t count, Input sticks, Output density, double weight = 1,
+                   StreamRef stream = {}) const {
+    check(ferry_plane_add_density(get(), count, frequency_.in(sticks, count, frequency_.size),
+                                  space_.factor("density", false).in(density, count, space_.size),
+                                  weight, stream.get()));
   }
 };
 

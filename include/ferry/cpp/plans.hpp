@@ -17,6 +17,7 @@ namespace detail {
 template <class T, auto destroy>
 class Plan : public Owner<T, destroy> {
  protected:
+  Plan() = default;
   template <class Create, class Desc>
   Plan(Create create, const Desc &desc) : Owner<T, destroy>(create, &desc) {}
 

@@ -66,12 +66,19 @@ class Owner {
   [[nodiscard]] T *get() const noexcept { return handle_.get(); }
 
  protected:
-  // `create` takes the arguments, then the place for the handle.
+  Owner() = default;
   template <class Create, class... Args>
   explicit Owner(Create create, Args... args) {
-    T *handle = nullptr;
-    check(create(args..., &handle));
+    replace(create, args...);
+  }
+
+  // `call` takes the arguments, then the place of the handle, which it sets even if it fails.
+  template <class Call, class... Args>
+  void replace(Call call, Args... args) {
+    T *handle = handle_.release();
+    const ferry_status status = call(args..., &handle);
     handle_.reset(handle);
+    check(status);
   }
 
  private:

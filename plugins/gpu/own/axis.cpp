@@ -8,32 +8,28 @@
 #include "toolkit/roots.hpp"
 
 namespace ferry::gpu::own {
-namespace {
-
-// The fewest passes, and then the smallest first radix, which is the largest. Up to longest_line
-// there are never more than three. Empty if there is no way.
-std::vector<size_t> radices_of(int64_t n) {
+std::vector<size_t> radices_of(int64_t n, bool prefers_small) {
   if (n == 1) return {1};
+  const auto cost = [&](const std::vector<size_t> &radices) {
+    return std::tuple(prefers_small && radices[0] > largest_lean_radix, radices.size(), radices);
+  };
   std::vector<size_t> best;
   toolkit::for_each_factoring(n, largest_radix, [&](const std::vector<size_t> &radices) {
-    if (best.empty() || std::tuple(radices.size(), radices) < std::tuple(best.size(), best))
-      best = radices;
+    if (radices.size() <= 3 && (best.empty() || cost(radices) < cost(best))) best = radices;
   });
   return best;
 }
 
-}  // namespace
-
 std::string why_not_a_length(int64_t n) {
   if (n > longest_line) return fmt::format("{} is above {}", n, longest_line);
-  return radices_of(n).empty() ? fmt::format("{} has a prime factor above 13", n) : "";
+  return radices_of(n, false).empty() ? fmt::format("{} has a prime factor above 13", n) : "";
 }
 
 // A line lies in the tile as [first digit][middle digit][last digit], and each pass works in place
 // along its own digit. Every stride is odd, which spreads neighbouring threads over the banks.
 template <class Real>
-Axis Axis::make(int64_t n, std::vector<Complex<Real>> &table) {
-  const std::vector<size_t> radices = radices_of(n);
+Axis Axis::make(int64_t n, const Tuning &tuning, std::vector<Complex<Real>> &table) {
+  const std::vector<size_t> radices = radices_of(n, tuning.prefers_small_radices);
   const auto first = static_cast<int32_t>(radices.size() > 1 ? radices.front() : 1);
   const auto middle = static_cast<int32_t>(radices.size() > 2 ? radices[1] : 1);
   const auto last = static_cast<int32_t>(radices.back());
@@ -68,10 +64,14 @@ Axis Axis::make(int64_t n, std::vector<Complex<Real>> &table) {
                          .member_stride = first_stride,
                          .stride = 1,
                          .twiddles = -1});
+  axis.is_lean = tuning.may_be_lean && radices[0] <= largest_lean_radix;
+  for (size_t sums = 0; sums < axis.geometries.size(); ++sums)
+    axis.geometries[sums] =
+        tuning.geometry(axis.passes, sizeof(Real) * ((2 * axis.pitch) + (sums * n)), axis.is_lean);
   return axis;
 }
 
-template Axis Axis::make(int64_t, std::vector<Complex<double>> &);
-template Axis Axis::make(int64_t, std::vector<Complex<float>> &);
+template Axis Axis::make(int64_t, const Tuning &, std::vector<Complex<double>> &);
+template Axis Axis::make(int64_t, const Tuning &, std::vector<Complex<float>> &);
 
 }  // namespace ferry::gpu::own

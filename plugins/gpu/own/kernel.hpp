@@ -7,8 +7,8 @@
 namespace ferry::gpu::own {
 
 // The bands of one tile are neighbouring blocks, so that they meet a shared potential in the cache.
-template <class Real, class Block>
-FERRY_KERNEL void run_block(const Program<Real> &program, Block &block) {
+template <class Real, int most_radix, class Block>
+FERRY_KERNEL void run_block(const ProgramFor<Real, most_radix> &program, Block &block) {
   const int32_t first_line = block.index / program.blocks_per_tile * program.tile.value;
   const int32_t rest = program.line_count - first_line;
   const int32_t lines = rest < program.tile.value ? rest : program.tile.value;
@@ -19,7 +19,7 @@ FERRY_KERNEL void run_block(const Program<Real> &program, Block &block) {
       const Phase &phase = program.phases[p];
       if (phase.task == Task::load_sums && turn > 0) continue;
       if (phase.task == Task::store_sums && turn + 1 < program.bands_per_block) continue;
-      phase.task == Task::butterflies ? run_pass(tile, phase) : run_points(tile, phase);
+      phase.task == Task::butterflies ? run_pass<most_radix>(tile, phase) : run_points(tile, phase);
     }
   }
 }

@@ -23,7 +23,7 @@ class Operators : public toolkit::Transform {
 template <class Real>
 class Calls final : public Operators {
  public:
-  explicit Calls(const ferry_pw_desc &desc) : plan_(desc) {}
+  Calls(const ferry_pw_desc &desc, Style style) : plan_(desc, style) {}
 
   void run(toolkit::Direction direction, const ferry_work &work) const override {
     in_steps(work.count, false, plan_, work.stream, [&](const Step<Real> &step) {
@@ -175,9 +175,9 @@ const Operators *as_ours(void *plan) {
 
 }  // namespace
 
-toolkit::Transform *make_plan(const ferry_pw_desc &desc) {
+toolkit::Transform *make_plan(const ferry_pw_desc &desc, Style style) {
   return toolkit::with_precision(
-      desc, [&]<class Real>(Real) -> toolkit::Transform * { return new Calls<Real>(desc); });
+      desc, [&]<class Real>(Real) -> toolkit::Transform * { return new Calls<Real>(desc, style); });
 }
 
 bool has_operators(void *plan) {

@@ -4,8 +4,9 @@
 // of backward and the first of forward have the same points, and a potential can multiply between
 // them.
 //
-// Only the arithmetic is compiled for each radix. Loads and stores are unrolled once, for the
-// largest, and skip the points that a smaller radix lacks.
+// The radix is chosen outside the loop over a phase's butterflies, so a usual one has a loop of its
+// own with no test of it. To save time in compiling, the kernel for large radices has one loop for
+// all those that it seldom meets. That skips the points which the phase's radix lacks.
 #pragma once
 
 #include "gpu/own/tile.hpp"
@@ -13,10 +14,16 @@
 // NOLINTBEGIN(*-c-arrays): std::array's members are not device code
 namespace ferry::gpu::own {
 
-template <class Real, class Block>
+// A length that needs a radix above 10 mostly has two passes, and the other radix is then 8 or
+// more.
+template <int radix>
+inline constexpr bool is_seldom = radix < 8 || radix == 11 || radix == 13;
+
+// Its radix is `size`, or with `is_shared` one of the seldom ones.
+template <class Real, class Block, int size, bool is_shared>
 struct Butterfly {
   using Value = Complex<Real>;
-  using Values = Value[largest_radix];
+  using Values = Value[size];
 
   const Tile<Real, Block> &tile;
   const Program<Real> &program;
@@ -38,8 +45,8 @@ struct Butterfly {
   template <class Body>
   FERRY_KERNEL void each(int32_t first, int32_t step, const Body &body) const {
     FERRY_UNROLL
-    for (int j = 0; j < largest_radix; ++j, first += step) {
-      if (j < phase.pass.radix) body(j, first);
+    for (int j = 0; j < size; ++j, first += step) {
+      if (!is_shared || j < phase.pass.radix) body(j, first);
     }
   }
 
@@ -50,8 +57,7 @@ struct Butterfly {
   }
 
   // The index is read for all points before any value is, so that the loads are in flight together.
-  FERRY_KERNEL void find(const Index &index, const Row &row,
-                         int32_t (&entry)[largest_radix]) const {
+  FERRY_KERNEL void find(const Index &index, const Row &row, int32_t (&entry)[size]) const {
     each_element(1, [&](int j, int32_t k) { entry[j] = index.find(row.inner, k); });
   }
 
@@ -62,7 +68,7 @@ struct Butterfly {
     } else if (phase.source == Port::sparse) {
       const Row row = tile.row(line);
       const Real *const from = tile.start(program.from.values, row);
-      int32_t entry[largest_radix]{};
+      int32_t entry[size]{};
       find(program.from.index, row, entry);
       each(0, 0, [&](int j, int32_t) {
         if (entry[j] >= 0) v[j] = tile.load(from + (2 * int64_t{entry[j]}));
@@ -78,9 +84,11 @@ struct Butterfly {
     }
   }
 
-  template <int sign, int radix = largest_radix>
+  template <int sign, int radix = size>
   FERRY_KERNEL void transform(Values &v) const {
-    if (phase.pass.radix == radix) {
+    if constexpr (is_shared && !is_seldom<radix>) {
+      transform<sign, radix - 1>(v);
+    } else if (!is_shared || phase.pass.radix == radix) {
       Value points[radix];
       FERRY_UNROLL
       for (int j = 0; j < radix; ++j) points[j] = v[j];
@@ -89,7 +97,7 @@ struct Butterfly {
       if constexpr (sign > 0) twiddle<sign>(points);
       FERRY_UNROLL
       for (int j = 0; j < radix; ++j) v[j] = points[j];
-    } else if constexpr (radix > 2) {
+    } else if constexpr (is_shared && radix > 2) {
       transform<sign, radix - 1>(v);
     }
   }
@@ -105,7 +113,7 @@ struct Butterfly {
 
   FERRY_KERNEL void multiply(Values &v) const {
     const Parts<const Real> potential = tile.parts(program.factor, line, 0);
-    Real factor[largest_radix]{};
+    Real factor[size]{};
     each_element(1, [&](int j, int32_t x) { factor[j] = tile.block.load(potential.re + x); });
     each(0, 0, [&](int j, int32_t) { v[j].re *= factor[j]; });
     if (program.rows == Rows::paired)
@@ -120,7 +128,7 @@ struct Butterfly {
     } else if (phase.sink == Port::sparse) {
       const Row row = tile.row(line);
       Real *const to = tile.start(program.to.values, row);
-      int32_t entry[largest_radix]{};
+      int32_t entry[size]{};
       find(program.to.index, row, entry);
       each(0, 0, [&](int j, int32_t) {
         if (entry[j] >= 0) tile.store(to + (2 * int64_t{entry[j]}), v[j]);
@@ -147,11 +155,23 @@ struct Butterfly {
   }
 };
 
-template <class Real, class Block>
-FERRY_KERNEL void run_pass(const Tile<Real, Block> &tile, const Phase &phase) {
+template <int size, bool is_shared, class Real, class Block>
+FERRY_KERNEL void run_butterflies(const Tile<Real, Block> &tile, const Phase &phase) {
   tile.each(tile.lines, phase, [](const auto &here, const Phase &now, int32_t line, int32_t b) {
-    Butterfly<Real, Block>{here, here.program, now, line, b}.run();
+    Butterfly<Real, Block, size, is_shared>{here, here.program, now, line, b}.run();
   });
+}
+
+template <int most_radix, int radix = most_radix, class Real, class Block>
+FERRY_KERNEL void run_pass(const Tile<Real, Block> &tile, const Phase &phase) {
+  if constexpr (radix == 0) {
+    if constexpr (most_radix == largest_radix) run_butterflies<13, true>(tile, phase);
+  } else if constexpr (most_radix == largest_radix && is_seldom<radix>) {
+    run_pass<most_radix, radix - 1>(tile, phase);
+  } else {
+    phase.pass.radix == radix ? run_butterflies<radix, false>(tile, phase)
+                              : run_pass<most_radix, radix - 1>(tile, phase);
+  }
 }
 
 }  // namespace ferry::gpu::own

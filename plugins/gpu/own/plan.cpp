@@ -23,14 +23,14 @@ Array<const Real> read_only(const Array<Real> &array) {
 }  // namespace
 
 template <class Real>
-Plan<Real>::Plan(const ferry_pw_desc &desc)
+Plan<Real>::Plan(const ferry_pw_desc &desc, Style style)
     : is_real_(desc.kind != FERRY_PW_COMPLEX),
       list_weight_(desc.kind == FERRY_PW_REAL ? 0.5 : 1),
       allocated_(toolkit::allocated_extents(desc)),
-      tuning_(Tuning::current()),
+      tuning_(style),
       selection_(desc) {
   std::vector<Complex<Real>> table;
-  for (size_t axis = 0; axis < 3; ++axis) axes_[axis] = Axis::make(desc.n[axis], table);
+  for (size_t axis = 0; axis < 3; ++axis) axes_[axis] = Axis::make(desc.n[axis], tuning_, table);
   if (!table.empty()) twiddles_ = upload(table);
 }
 
@@ -46,7 +46,7 @@ int64_t Plan<Real>::column_pitch() const {
 
 template <class Real>
 Stage<Real> Plan<Real>::stage(size_t axis, int64_t rows, int64_t inner) const {
-  Stage<Real> made(axes_[axis], tuning_);
+  Stage<Real> made(axes_[axis]);
   made.row_count = rows;
   made.inner = Divisor(inner);
   made.twiddles = twiddles_.get();

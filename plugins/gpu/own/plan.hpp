@@ -21,7 +21,7 @@ struct Step {
 template <class Real>
 class Plan {
  public:
-  explicit Plan(const ferry_pw_desc &desc);
+  Plan(const ferry_pw_desc &desc, Style style);
 
   // Reals in a point of the grid, and in one field of each kind of scratch.
   [[nodiscard]] int64_t width() const { return is_real_ ? 1 : 2; }

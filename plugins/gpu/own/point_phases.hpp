@@ -45,19 +45,19 @@ struct Point {
   }
 
   FERRY_KERNEL void load_list() const {
-    const Parts<const Real> list = tile.parts(program.from.values, line);
-    set(cell([&](int64_t g, bool) { return tile.load(list, 2 * g); }));
+    const Real *const list = tile.start(program.from.values, tile.row(line));
+    set(cell([&](int64_t g, bool) { return tile.load_listed(list, g); }));
   }
 
   // output = keep * output + value + diagonal * input
   FERRY_KERNEL void store_coefficient(int64_t g, Value value) const {
-    const Parts<Real> output = tile.parts(program.to.values, line);
-    if (program.keep != 0) value = value + (program.keep * tile.load(output, 2 * g));
+    Real *const output = tile.start(program.to.values, tile.row(line));
+    if (program.keep != 0) value = value + (program.keep * tile.load_listed(output, g));
     if (program.factor.data != nullptr) {
       value = value + (tile.block.load(program.factor.data + g) *
-                       tile.load(tile.parts(program.from.values, line), 2 * g));
+                       tile.load_listed(tile.start(program.from.values, tile.row(line)), g));
     }
-    tile.store(output, 2 * g, value);
+    tile.store_listed(output, g, value);
   }
 
   FERRY_KERNEL void store_list() const {
@@ -74,7 +74,7 @@ struct Point {
     set(cell([&](int64_t g, bool is_mirrored) {
       const Value coefficient = is_mirrored ? conjugate(value) : value;
       if (!program.is_factor_complex) return tile.block.load(kernel + g) * coefficient;
-      return tile.load(Parts<const Real>{kernel, kernel + 1}, 2 * g) * coefficient;
+      return tile.load_listed(kernel, g) * coefficient;
     }));
   }
 

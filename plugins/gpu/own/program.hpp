@@ -13,7 +13,7 @@
 //
 // A block takes a *tile* of lines through a list of *phases*, with a barrier after each. Between
 // phases the tile lies in shared memory. The host writes the list, so each butterfly is compiled
-// once for each direction and precision, however many operations use it.
+// once for each direction and kernel, however many operations use it.
 #pragma once
 
 #include <cstdint>
@@ -28,6 +28,8 @@
 namespace ferry::gpu::own {
 
 inline constexpr int largest_radix = 16;
+// A second, *lean* kernel takes only radices up to this, and needs fewer registers.
+inline constexpr int largest_lean_radix = 10;
 inline constexpr int longest_line = 512;
 inline constexpr int most_phases = 8;
 inline constexpr int most_bands = 64;  // in one launch
@@ -209,5 +211,11 @@ struct Program {
   }
 };
 // NOLINTEND(*-c-arrays)
+
+// A program as the argument of the kernel for radices up to `radix`.
+template <class Real, int radix>
+struct ProgramFor : Program<Real> {
+  static constexpr bool is_lean = radix == largest_lean_radix;
+};
 
 }  // namespace ferry::gpu::own

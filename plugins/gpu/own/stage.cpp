@@ -1,25 +1,13 @@
 #include "gpu/own/stage.hpp"
 
 #include <algorithm>
-#include <optional>
 #include <ranges>
 #include <utility>
 
 #include "gpu/blocks.hpp"
 #include "gpu/context.hpp"
-#include "toolkit/variables.hpp"
 
 namespace ferry::gpu::own {
-
-// By default a tile leaves room for two more on its multiprocessor.
-Tuning Tuning::current() {
-  const std::optional<int32_t> lines = toolkit::read_integer("FERRY_GPU_LINES", 2, 64);
-  return {
-      .threads = toolkit::read_integer("FERRY_GPU_THREADS", 32, vendor::most_threads).value_or(128),
-      .lines = lines.value_or(16),
-      .shared_bytes = vendor::most_shared_bytes() / (lines ? 1 : 3),
-      .bands = toolkit::read_integer("FERRY_GPU_BANDS", 1, most_bands).value_or(most_bands)};
-}
 
 template <class Real>
 Phase &Stage<Real>::add(Task task, const Pass &pass, int32_t items) {
@@ -72,13 +60,11 @@ void Stage<Real>::on_points(Task task) {
   add(task, axis_.passes.back(), axis_.n);
 }
 
-// A tile has an even number of lines, so that it never parts a spinor.
 template <class Real>
 void Stage<Real>::launch(int64_t bands, void *stream) {
   Program<Real> &program = *this;
   const size_t line_bytes = sizeof(Real) * ((2 * axis_.pitch) + (program.sums_per_line * axis_.n));
-  int32_t lines = tuning_.lines / 2 * 2;
-  while (lines > 2 && lines * line_bytes > tuning_.shared_bytes) lines = std::max(lines / 4 * 2, 2);
+  const auto [threads, lines] = axis_.geometries.at(program.sums_per_line);
   program.tile = Divisor(lines);
   program.pitch = axis_.pitch;
   program.sums_start = 2 * lines * axis_.pitch;
@@ -89,9 +75,11 @@ void Stage<Real>::launch(int64_t bands, void *stream) {
   program.bands_per_block = program.sums_per_line > 0 ? bands : 1;
   program.blocks_per_tile = bands / program.bands_per_block;
   const int32_t tiles = (program.line_count + lines - 1) / lines;
-  vendor::launch_blocks(program,
-                        {tiles * program.blocks_per_tile, tuning_.threads, lines * line_bytes},
-                        handle_of(stream));
+  const vendor::Blocks blocks{tiles * program.blocks_per_tile, threads, lines * line_bytes};
+  axis_.is_lean
+      ? vendor::launch_blocks(ProgramFor<Real, largest_lean_radix>{program}, blocks,
+                              handle_of(stream))
+      : vendor::launch_blocks(ProgramFor<Real, largest_radix>{program}, blocks, handle_of(stream));
 }
 
 template class Stage<double>;

@@ -6,21 +6,10 @@
 
 namespace ferry::gpu::own {
 
-// The choices that change a plan's speed, and never its results.
-struct Tuning {
-  // Reads the settings, and the limit of the current device.
-  static Tuning current();
-
-  int32_t threads;      // in a block
-  int32_t lines;        // in a tile, at most
-  size_t shared_bytes;  // for a tile, unless it has only two lines
-  int32_t bands;        // in one step of a batch
-};
-
 template <class Real>
 class Stage : public Program<Real> {
  public:
-  Stage(const Axis &axis, const Tuning &tuning) : axis_(axis), tuning_(tuning) { this->n = axis.n; }
+  explicit Stage(const Axis &axis) : axis_(axis) { this->n = axis.n; }
 
   // All passes of one direction. Those in the middle use the tile.
   void backward(Port source, Port sink);
@@ -44,7 +33,6 @@ class Stage : public Program<Real> {
   Phase &latest() { return this->phases[this->phase_count - 1]; }
 
   const Axis &axis_;
-  const Tuning &tuning_;
 };
 
 }  // namespace ferry::gpu::own

@@ -89,6 +89,18 @@ struct Tile {
     block.store(to.re + at, value.re);
   }
 
+  // A value of one of the caller's lists, which may be aligned only as a real is.
+  FERRY_KERNEL static bool is_aligned(const Real *value) {
+    return reinterpret_cast<uintptr_t>(value) % sizeof(Value) == 0;
+  }
+  FERRY_KERNEL Value load_listed(const Real *list, int64_t g) const {
+    return is_aligned(list) ? load(list + (2 * g)) : load(Parts<const Real>{list, list + 1}, 2 * g);
+  }
+  FERRY_KERNEL void store_listed(Real *list, int64_t g, Value value) const {
+    is_aligned(list) ? store(list + (2 * g), value)
+                     : store(Parts<Real>{list, list + 1}, 2 * g, value);
+  }
+
   FERRY_KERNEL Value get(int32_t line, int32_t place) const {
     return block.template get<Value>((line * program.pitch) + place);
   }

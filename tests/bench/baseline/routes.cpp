@@ -86,25 +86,29 @@ void race_routes(std::span<const int64_t> lengths, MakeWaveRecipe *make, double 
 void sweep(std::span<const int64_t> lengths, MakeWaveRecipe *make) {
   fmt::print(
       "The speed of each choice over the default's, fastest first. A choice is "
-      "FERRY_GPU_THREADS/_LINES/_BANDS.\n");
+      "FERRY_GPU_THREADS/_LINES/_BANDS/_RADICES, and ferry picks the rest for each axis.\n");
   for (const int64_t length : lengths) {
     ferry::check(ferry_pool_trim());
     Contest contest(length, bands, make);
     for (const Row &row : std::span(rows).first(2)) {
       std::vector contenders{
           contest.ferry("default", {{"FERRY_GPU_FFT", "own"}}, row.job, row.place)};
-      for (const char *threads : {"64", "128", "256"}) {
-        for (const char *lines : {"4", "8", "16", "32"}) {
-          for (const char *step : {"2", "16"}) {
-            contenders.push_back(contest.ferry(fmt::format("{}/{}/{}", threads, lines, step),
-                                               {{"FERRY_GPU_FFT", "own"},
-                                                {"FERRY_GPU_THREADS", threads},
-                                                {"FERRY_GPU_LINES", lines},
-                                                {"FERRY_GPU_BANDS", step}},
-                                               row.job, row.place));
-          }
-        }
-      }
+      const auto add = [&](const char *threads, const char *lines, const char *step,
+                           const char *radices) {
+        contenders.push_back(
+            contest.ferry(fmt::format("{}/{}/{}/{}", threads, lines, step, radices),
+                          {{"FERRY_GPU_FFT", "own"},
+                           {"FERRY_GPU_THREADS", threads},
+                           {"FERRY_GPU_LINES", lines},
+                           {"FERRY_GPU_BANDS", step},
+                           {"FERRY_GPU_RADICES", radices}},
+                          row.job, row.place));
+      };
+      for (const char *threads : {"32", "64", "96", "128", "160", "192", "256"})
+        add(threads, "", "", "");
+      for (const char *lines : {"4", "6", "8", "12", "16", "24", "32"}) add("", lines, "", "");
+      for (const char *step : {"2", "4"}) add("", "", step, "");
+      for (const char *radices : {"small", "large"}) add("", "", "", radices);
       Seconds seconds = race(contenders, 3);
       std::multimap<double, std::string> by_time;
       for (const auto &[name, time] : seconds) by_time.emplace(time, name);

@@ -17,24 +17,18 @@ double greatest(double value) {
   return value;
 }
 
-Slab propose(const Workload &workload, const Dims &n, const GList &whole) {
-  const ferry_pw_desc desc{
-      sizeof desc, {n[0], n[1], n[2]}, std::ssize(whole), whole[0].data(), workload.kind, 0, {}};
-  std::vector<int32_t> owners(whole.size());
-  int64_t first = 0;
-  int64_t planes = 0;
-  check(ferry_mpi_share(&desc, 1, MPI_COMM_WORLD, &first, &planes, owners.data()));
-  GList own;
-  for (size_t g = 0; g < whole.size(); ++g) {
-    if (owners[g] == rank) own.push_back(whole[g]);
-  }
-  return {workload, n, first, planes, n[0] * (workload.kind == FERRY_PW_COMPLEX ? 2 : 1), 0, own};
-}
-
 Contender ferry_trip(Slab &s, int32_t kind) {
-  const ferry_mpi_desc desc{sizeof desc, {s.n[0], s.n[1], s.n[2]},   s.first_plane, s.planes,
-                            s.count(),   detail::flatten<3>(s.list), kind,          0,
-                            {}};
+  const ferry_mpi_desc desc{sizeof desc,
+                            {s.n[0], s.n[1], s.n[2]},
+                            s.first_plane,
+                            s.planes,
+                            s.count(),
+                            detail::flatten<3>(s.list),
+                            kind,
+                            0,
+                            {},
+                            0,
+                            0};
   ferry_mpi_plan *made = nullptr;
   check(ferry_mpi_plan_create(&desc, MPI_COMM_WORLD, &made));
   const std::shared_ptr<ferry_mpi_plan> plan(made, ferry_mpi_plan_destroy);
@@ -74,6 +68,20 @@ Seconds time_case(const Workload &workload, const Dims &n, const Options &option
 }
 
 }  // namespace
+
+Slab propose(const Workload &workload, const Dims &n, const GList &whole) {
+  const ferry_pw_desc desc{
+      sizeof desc, {n[0], n[1], n[2]}, std::ssize(whole), whole[0].data(), workload.kind, 0, {}};
+  std::vector<int32_t> owners(whole.size());
+  int64_t first = 0;
+  int64_t planes = 0;
+  check(ferry_mpi_share(&desc, 1, MPI_COMM_WORLD, &first, &planes, owners.data()));
+  GList own;
+  for (size_t g = 0; g < whole.size(); ++g) {
+    if (owners[g] == rank) own.push_back(whole[g]);
+  }
+  return {workload, n, first, planes, n[0] * (workload.kind == FERRY_PW_COMPLEX ? 2 : 1), 0, own};
+}
 
 void start_mpi() {
   int threading = 0;

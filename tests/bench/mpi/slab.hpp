@@ -34,6 +34,9 @@ struct Slab {
   Buffer<Complex> lists;
 };
 
+// The equal share that ferry proposes for this rank.
+Slab propose(const Workload &workload, const Dims &n, const GList &whole);
+
 // On the same shares as ferry.
 void add_spfft_mpi(Contenders &contenders, Slab &slab);
 

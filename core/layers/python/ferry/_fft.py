@@ -75,16 +75,17 @@ def transform(
     ]
     is_real = signal_size != spectrum_size
     order = sorted(axes, key=lambda axis: (not (is_real and axis == axes[-1]), layout[axis][1]))
-    plan = plan_for(
-        tuple(layout[axis] for axis in order),
-        _core.FFT_REAL if is_real else _core.FFT_COMPLEX,
-        _core.SINGLE if spectrum_size == 8 else 0,
-    )
+    planned = [layout[axis] for axis in order]
+    flags = _core.SINGLE if spectrum_size == 8 else 0
 
-    # A call takes one axis of the batch, so any others are a loop here.
-    *loops, (count, signal_distance, spectrum_distance) = merged(
-        [axis for index, axis in enumerate(layout) if index not in axes]
-    )
+    # A call takes one axis of the batch, and its plan may take another. Any more are a loop here.
+    *loops, batch = merged([axis for index, axis in enumerate(layout) if index not in axes])
+    if loops and len(planned) < MOST_AXES:
+        idle, batch = sorted([loops.pop(), batch], key=lambda axis: axis[1])
+        planned.append(idle)
+        flags |= _core.FFT_IDLE_LAST
+    count, signal_distance, spectrum_distance = batch
+    plan = plan_for(tuple(planned), _core.FFT_REAL if is_real else _core.FFT_COMPLEX, flags)
     signals, spectra = _core.address_of(signal), _core.address_of(spectrum)
     for steps in itertools.product(*(range(loop[0]) for loop in loops)):
         first, second = signals, spectra

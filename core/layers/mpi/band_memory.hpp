@@ -1,0 +1,24 @@
+// What this process spends on whole lists and whole grids, over all its plans.
+// FERRY_MPI_BAND_MEMORY bounds the sum, and the tables that have lain idle for longest go first.
+#pragma once
+
+#include <ferry/ferry.hpp>
+#include <memory>
+#include <optional>
+
+namespace ferry::mpi {
+
+// Room for a serial plan on the whole list of one distributed plan, or for one call's arrays.
+struct Reserved {
+  const void *owner;  // that plan, or null
+  int64_t bytes;
+  std::optional<PwPlan> tables{};
+};
+
+// It is in use while the pointer is held. An owner gets the room that it had before, if that is
+// still there. Null means that the bound leaves too little.
+std::shared_ptr<Reserved> reserve(const void *owner, int64_t bytes, int64_t bound);
+
+void forget_tables(const void *owner) noexcept;
+
+}  // namespace ferry::mpi

@@ -1,0 +1,319 @@
+// The proof, the race and the placement. The program has a clock of its own, so no test depends on
+// real time. A verdict lasts for the process, so each case takes a shape of its own.
+#include <fmt/ranges.h>
+
+#include <chrono>
+#include <thread>
+
+#include "sim/fixture.hpp"
+#include "sim/queue.hpp"
+#include "support/caught_errors.hpp"
+#include "trials/rigged.hpp"
+
+using namespace ferry::test;
+
+// The time since the last reading is that of the route that has run meanwhile, or else the host's.
+std::chrono::steady_clock::time_point std::chrono::steady_clock::now() noexcept {
+  static int64_t ticks = 0;
+  const int route = std::exchange(rig().latest_route, -1);
+  return time_point(
+      nanoseconds(ticks += route >= 0 ? rig().nanoseconds[route] : rig().nanoseconds_on_host));
+}
+
+namespace {
+
+constexpr int on_host = -1;
+
+// An axis of 12 has a tuning with small radices, so all four routes take the grid.
+Dims new_shape() {
+  static int64_t made = 0;
+  ++made;
+  return {12, 2 + (made % 12), 2 + (made / 12)};
+}
+
+enum class Use : uint8_t { forward, backward, apply, density, convolve };
+
+// A plan with every cell in its list, and factors that make each answer plain.
+struct Case {
+  // Gives the route that the call took, and requires the right answer.
+  int run(Use use = Use::apply, ferry_stream *stream = nullptr) const {
+    const int64_t size = points(n);
+    const Values input = white_noise(3 * size, 1);
+    Values output(input.size());
+    std::vector<double> reals(size, use == Use::density ? 0 : 1);
+    Values expected;
+    for (int64_t field = 0; field < 3; ++field) {
+      const Values one(input.begin() + (field * size), input.begin() + ((field + 1) * size));
+      const Values result = use == Use::forward
+                                ? expected_coefficients(one, n, list, 1).values
+                                : expected_grid(one, n, list, FERRY_PW_COMPLEX, 1).values;
+      expected.insert(expected.end(), result.begin(), result.end());
+    }
+    rig().latest_route = on_host;
+    const double scale = 1 / static_cast<double>(size);
+    if (use == Use::forward) plan.forward_many(3, input, size, output, size, 1, stream);
+    if (use == Use::backward) plan.backward_many(3, input, size, output, size, 1, stream);
+    if (use == Use::apply)
+      plan.apply({.count = 3, .input = input, .output = output, .potential = reals}, scale, stream);
+    if (use == Use::convolve)
+      plan.convolve({.count = 3, .input = input, .output = output, .kernel = reals}, scale, stream);
+    if (use == Use::apply || use == Use::convolve) expected = input;
+    if (use == Use::density) {
+      plan.add_density({.count = 3, .input = input, .density = reals}, 1, stream);
+      Values sum(size);
+      for (int64_t at = 0; at < 3 * size; ++at) sum[at % size] += std::norm(expected[at]);
+      expected = sum;
+      output.assign(reals.begin(), reals.end());
+    }
+    if (!(rms_error(output, expected) <= 4 * tolerance * rms(expected)))
+      throw std::runtime_error("a wrong number");
+    return rig().latest_route;
+  }
+
+  // The route of a call that holds no trial.
+  [[nodiscard]] int settled_route(Use use = Use::apply, ferry_stream *stream = nullptr) const {
+    run(use, stream);
+    return run(use, stream);
+  }
+
+  Dims n = new_shape();
+  GList list = whole_box(n);
+  ferry::PwPlan plan{n, list, FERRY_PW_COMPLEX};
+};
+
+void start_afresh() {
+  ferry::check(ferry_init());
+  rig().flaws = {};
+  rig().flaw_of_the_rest = Flaw::none;
+  rig().nanoseconds.fill(rig().nanoseconds_on_host = 1000);
+}
+
+int64_t count_in(const std::string &text, const std::string &word) {
+  int64_t count = 0;
+  for (size_t at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) ++count;
+  return count;
+}
+
+std::vector<ferry::Buffer<char>> fill_the_device() {
+  ferry::check(ferry_pool_trim());
+  std::vector<ferry::Buffer<char>> hoard;
+  for (size_t bytes = size_t{1} << 26; bytes > 0;) {
+    try {
+      hoard.emplace_back(bytes, FERRY_MEMORY_DEVICE);
+    } catch (const ferry::Error &) {
+      bytes /= 2;
+    }
+  }
+  return hoard;
+}
+
+}  // namespace
+
+TEST_CASE("a wrong route is dropped with one warning, though it is the fastest", "[.device]") {
+  const int route = GENERATE(0, 1, 2, 3);
+  const Flaw flaw = GENERATE(Flaw::small_factor, Flaw::one_value, Flaw::nan, Flaw::later_fields);
+  const Use use = GENERATE(Use::forward, Use::backward, Use::apply, Use::density, Use::convolve);
+  CAPTURE(route, flaw, use);
+  start_afresh();
+  rig().flaws[route] = flaw;
+  rig().nanoseconds[route] = 1;
+  const CaughtErrors log;
+  const Case c;
+  const int taken = c.settled_route(use);
+  CHECK((taken != route && taken != on_host));
+  CHECK(count_in(log.text(), "ferry warn") == 1);
+  require_words(log.text(),
+                {"simulated GPU", fmt::format("{}", fmt::join(c.n, " x ")), "is wrong by"});
+}
+
+TEST_CASE("the backend's FFT comes next, and the host last", "[.device]") {
+  start_afresh();
+  rig().flaws.fill(Flaw::nan);
+  for (const auto &[flaw, next] :
+       {std::pair{Flaw::none, "the backend's FFT and map"}, {Flaw::one_value, "the host"}}) {
+    rig().flaw_of_the_rest = flaw;
+    const CaughtErrors log;
+    CHECK(Case().settled_route() == on_host);
+    CHECK(count_in(log.text(), "ferry warn") == 1);
+    require_words(log.text(), {std::string("go to ") + next});
+  }
+}
+
+TEST_CASE("every other kind of plan is proved too", "[.device]") {
+  start_afresh();
+  const Values input = white_noise(64, 1);
+  const std::vector<ferry::Stick> sticks{{0, 1}, {1, 1}};
+  const GList list{{0, 1, 2}, {1, 1, 0}};
+  const std::vector<int64_t> index{5, 2};
+  const auto results = [&](int32_t flags) {
+    std::vector<Values> all(6, Values(64));
+    ferry::FftPlan({4, 4, 4}, FERRY_FFT_COMPLEX, flags).forward(input, all[0]);
+    ferry::Map(64, index, {}, flags).gather(input, all[1]);
+    ferry::PlanePlan({4, 4}, sticks, FERRY_PW_COMPLEX, flags).forward(4, input, all[2]);
+    ferry::StickPlan({4, 4, 4}, sticks, list, FERRY_PW_COMPLEX, flags).forward(input, all[3]);
+    ferry::PartialPlan(4, {4, 4}, FERRY_FFT_COMPLEX, nullptr, flags).forward(input, all[4]);
+    const auto args = ferry::detail::describe<ferry_pointwise_args>([&](ferry_pointwise_args &a) {
+      a.n[0] = 64, a.n[1] = a.n[2] = a.count = 1, a.input = input.data(), a.output = all[5].data(),
+      a.operation = FERRY_TIMES_MIXED, a.flags = flags;
+    });
+    ferry::check(ferry_pointwise(&args, 2, nullptr));
+    return all;
+  };
+  rig().flaw_of_the_rest = Flaw::one_value;
+  const CaughtErrors log;
+  CHECK(results(0) == results(FERRY_ON_HOST));
+  CHECK(count_in(log.text(), "ferry warn") == 6);
+}
+
+TEST_CASE("the wrong number of a named route is an error", "[.device]") {
+  start_afresh();
+  rig().flaws[0] = Flaw::small_factor;
+  for (const char *name : {"own", "vendor"}) {
+    setenv("FERRY_GPU_FFT", name, 1);
+    const Case c;
+    for (int call = 0; call < 2; ++call) {
+      try {
+        c.run();
+        FAIL("the call has succeeded");
+      } catch (const ferry::Error &error) {
+        require_words(error.what(), {"is wrong by", "Unset FERRY_GPU_FFT"});
+      }
+    }
+  }
+  unsetenv("FERRY_GPU_FFT");
+}
+
+TEST_CASE("a route that fails is passed over, and after three times dropped", "[.device]") {
+  start_afresh();
+  rig().flaws[0] = Flaw::error;
+  const CaughtErrors log;
+  const Case recovers;
+  CHECK(recovers.settled_route() == 1);
+  rig().flaws[0] = Flaw::none;
+  CHECK(recovers.settled_route() == 0);
+  CHECK(log.text().empty());
+
+  rig().flaws[0] = Flaw::error;
+  const Case fails;
+  for (int call = 0; call < 5; ++call) CHECK(fails.run() == 1);
+  CHECK(count_in(log.text(), "ferry warn") == 1);
+  require_words(log.text(), {"has failed 3 times: rigged to fail"});
+}
+
+TEST_CASE("each route wins when it is clearly the fastest", "[.device]") {
+  for (int route = 0; route < 4; ++route) {
+    start_afresh();
+    rig().nanoseconds[route] = 700;
+    CHECK(Case().settled_route() == route);
+    rig().nanoseconds[route] = 900;
+    CHECK(Case().settled_route() == 0);
+  }
+}
+
+TEST_CASE("like plans and threads share one trial", "[.device]") {
+  start_afresh();
+  rig().nanoseconds[1] = 1;
+  const Dims n = new_shape();
+  const int64_t runs = rig().runs;
+  {
+    std::vector<std::jthread> threads(4);
+    for (std::jthread &thread : threads) {
+      thread = std::jthread([&] {
+        const ferry::PwPlan plan(n, whole_box(n), FERRY_PW_COMPLEX);
+        Values values(points(n));
+        const Values input = values;
+        plan.forward(input, values);
+      });
+    }
+  }
+  // A trial runs each of four routes three times.
+  CHECK(rig().runs - runs == (4 * 3) + 4);
+
+  Case first;
+  first.run();
+  const int64_t made = rig().plans_made;
+  first.plan = ferry::PwPlan(first.n, first.list, FERRY_PW_COMPLEX);
+  CHECK(first.run() == 1);
+  CHECK(std::pair(rig().plans_made - made, rig().plans_alive) == std::pair<int64_t, int64_t>(1, 1));
+}
+
+TEST_CASE("a full device condemns no route", "[.device]") {
+  start_afresh();
+  const CaughtErrors log;
+  const Case c;
+  {
+    const auto hoard = fill_the_device();
+    for (int call = 0; call < 6; ++call) CHECK(c.run() == on_host);
+  }
+  for (int call = 0; call < 16; ++call) c.run();
+  CHECK(c.run() == 0);
+  CHECK(log.text().empty());
+}
+
+TEST_CASE("no trial ends a capture", "[.device]") {
+  start_afresh();
+  const ferry::Stream captured;
+  const ferry::Stream other;
+  const Case c;
+  ferry::gpu::sim::begin_capture(captured.handle("sim"));
+  CHECK(c.settled_route(Use::apply, other.get()) == 0);
+  CHECK_THROWS_AS(c.run(Use::density, captured.get()), ferry::Error);
+  CHECK(ferry::gpu::sim::end_capture());
+}
+
+TEST_CASE("the table of verdicts is bounded", "[.device]") {
+  start_afresh();
+  const std::vector<int64_t> index{0};
+  Values values(1201);
+  for (int64_t cells = 1; cells <= 1200; ++cells)
+    ferry::Map(cells, index).gather(std::span(values).first(1200), std::span(values).last(1));
+  int64_t winners = 0;
+  ferry::check(ferry_report(
+      [](void *count, const char *, const char *, const char *key, const char *) {
+        *static_cast<int64_t *>(count) += key == std::string("winner") ? 1 : 0;
+      },
+      &winners));
+  CHECK(winners == 1024);
+}
+
+TEST_CASE("host arrays stay on the host, unless the device is clearly faster", "[.auto]") {
+  start_afresh();
+  const ferry::Stream stream;
+  for (const auto &[host, expected] : {std::pair{100, on_host}, {1100, on_host}, {1300, 0}}) {
+    rig().nanoseconds_on_host = host;
+    const Case c;
+    CHECK(c.settled_route() == expected);
+    CHECK(rig().plans_alive == (expected == on_host ? 0 : 1));
+    CHECK(c.settled_route(Use::apply, stream.get()) == 0);
+  }
+}
+
+TEST_CASE("FERRY_PLACEMENT=host takes no device", "[.host]") {
+  start_afresh();
+  const Case c;
+  CHECK(c.run() == on_host);
+  CHECK(std::pair(rig().plans_made, machine().counters.blocks) == std::pair<int64_t, int64_t>());
+  CHECK(c.settled_route(Use::apply, ferry::Stream().get()) == 0);
+}
+
+TEST_CASE("the trials' settings are checked and shown", "[.host]") {
+  const auto info = [](const Environment &settings, const std::vector<std::string> &words = {}) {
+    std::vector<std::string> command{built("core/layers/info/ferry-info")};
+    command.insert(command.end(), words.begin(), words.end());
+    return run(command, settings);
+  };
+  require_words(info({{"FERRY_PLACEMENT", "gpu"}}).output,
+                {"FERRY_PLACEMENT=\"gpu\"", "auto, device, host"});
+  require_words(info({{"FERRY_VERIFY", "never"}}).output, {"FERRY_VERIFY=\"never\"", "off, on"});
+  require_words(info({}).output, {"FERRY_PLACEMENT     auto"});
+  require_words(info(on_backend("sim", {{"FERRY_GPU_FFT", ""}})).output,
+                {"FERRY_PLACEMENT     device", "the fastest in a trial of"});
+
+  const TemporaryFolder folder;
+  const Outcome speed =
+      require_clean(info(on_backend("sim", {{"FERRY_GPU_FFT", ""}}), {"--speed", "--json", "12"}));
+  CHECK(
+      query_json(folder.write("speed.json", speed.output),
+                 "([sorted(t) for t in doc['trials'][:1]], len(doc['trials']))") ==
+      R"(([["ferry's kernel", "ferry's kernel with small radices", "ferry's kernel with wide tiles", 'id', 'the host', "the vendor's FFT", 'winner']], 6))");
+}
