@@ -27,7 +27,7 @@ if has_fortran
   )
   porting = static_library(
     'porting',
-    ['porting/fourwf.f90', 'porting/poisson.f90', 'porting/vloc_psi.f90'],
+    ['porting/fourwf.f90', 'porting/poisson.f90'],
     dependencies: fortran_deps['ferry-fortran'],
     override_options: fortran_options,
   )
@@ -35,6 +35,10 @@ endif
 
 if has_mpi
   hartree_mpi = executable('hartree_mpi', 'hartree_mpi.cpp', dependencies: [poisson_dep, ferry_mpi_dep])
+endif
+
+if has_mpi and has_fortran
+  qe = static_library('qe', 'porting/qe/ferry_qe.f90', dependencies: fortran_deps['ferry-mpi-fortran'], override_options: fortran_options)
 endif
 
 has_openacc = c.links('#include <openacc.h>\nint main(void) { return acc_on_device(acc_device_none); }', args: '-fopenacc', name: 'OpenACC')

@@ -93,6 +93,7 @@ LineFft<Real>::LineFft(const Kernels<Real> &kernels, size_t n, bool returns)
     bluestein_ = std::make_unique<Bluestein>(kernels, n);
     return;
   }
+  first_blocks_ = n / radices_.front();
   last_blocks_ = n / radices_.back();
   const size_t first = radices_.front();
   coprime_ = std::gcd(first, n / first) == 1;
@@ -163,12 +164,16 @@ size_t LineFft<Real>::output_index(size_t slot) const {
 template <class Real>
 [[gnu::always_inline]] inline void LineFft<Real>::run_head(const Source<Real> &source, Real *work,
                                                            Upcoming &upcoming) const {
-  const Real *twiddles = twiddles_.data();
+  kernels_.radix[radices_.front()].first[source.packing][coprime_ ? 0 : 1](
+      source, work, first_blocks_, twiddles_.data(), upcoming);
+  if (radices_.size() > 2) run_middle(work, upcoming);
+}
+
+template <class Real>
+void LineFft<Real>::run_middle(Real *work, Upcoming &upcoming) const {
   size_t blocks = radices_.front();
-  size_t m = n_ / blocks;
-  kernels_.radix[blocks].first[source.packing][coprime_ ? 0 : 1](source, work, m, twiddles,
-                                                                 upcoming);
-  if (!coprime_) twiddles += 2 * (blocks - 1) * m;
+  size_t m = first_blocks_;
+  const Real *twiddles = twiddles_.data() + (coprime_ ? 0 : 2 * (blocks - 1) * m);
   for (size_t pass = 1; pass + 1 < radices_.size(); ++pass) {
     const size_t radix = radices_[pass];
     m /= radix;

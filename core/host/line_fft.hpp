@@ -61,9 +61,29 @@ class LineFft {
     run(source, sink, work, nothing);
   }
 
-  // The rest is for operators, and needs a length and an instruction set that have their passes.
+  // The rest needs a length and an instruction set that have the passes of operators.
   [[nodiscard]] bool has_operator_passes() const {
     return !bluestein_ && kernels_.radix[1].last_back != nullptr;
+  }
+
+  // As `run`, where one side or both are lines apart.
+  template <class From, class To>
+  void run_apart(const From &source, const To &sink, Real *work) const {
+    Upcoming nothing;
+    const RadixPasses<Real> &first = kernels_.radix[radices_.front()];
+    const RadixPasses<Real> &last = kernels_.radix[radices_.back()];
+    const size_t m = first_blocks_;
+    if constexpr (std::is_same_v<From, Source<Real>>) {
+      first.first[source.packing][coprime_ ? 0 : 1](source, work, m, twiddles_.data(), nothing);
+    } else {
+      first.first_apart[coprime_ ? 0 : 1](source, work, m, twiddles_.data());
+    }
+    if (radices_.size() > 2) run_middle(work, nothing);
+    if constexpr (std::is_same_v<To, Sink<Real>>) {
+      last.last[sink.packing](work, sink, last_blocks_, nothing);
+    } else {
+      last.last_apart(work, sink, last_blocks_);
+    }
   }
 
   // The table of a sink for `run_and_return`.
@@ -88,13 +108,16 @@ class LineFft {
   // All passes but the last.
   void run_head(const Source<Real> &source, Real *work, Upcoming &upcoming) const;
 
+  void run_middle(Real *work, Upcoming &upcoming) const;
+
   [[nodiscard]] size_t input_index(size_t slot) const;
   [[nodiscard]] size_t output_index(size_t slot) const;
 
   const Kernels<Real> &kernels_;
   size_t n_;
   std::vector<size_t> radices_;
-  size_t last_blocks_ = 0;  // butterflies in the last pass
+  size_t first_blocks_ = 0;  // butterflies in the first pass
+  size_t last_blocks_ = 0;
   // The first radix is coprime to the rest, so its pass has no twiddles. `unit_` is then the
   // index that is 1 modulo that radix and 0 modulo the rest.
   bool coprime_ = false;

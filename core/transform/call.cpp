@@ -50,9 +50,9 @@ void start(const Call &call, const Terms &terms, std::atomic<bool> &has_queued_w
       });
   if (!synchronous) has_queued_work = true;
   body();
-  pool::check_scratch_waits();
-  if (!synchronous) return;
   unrepeatable([&] {
+    pool::check_scratch_waits();
+    if (!synchronous) return;
     synchronize(call.stream);
     if (runtime().has_devices) pool::collect_finished();
   });

@@ -5,26 +5,26 @@ module fourwf_recipe
   use ferry
   implicit none
   private
-  public :: make_plan, fourwf
+  public :: fourwf
 
 contains
 
-  ! kg holds the Miller indices of one k point.
-  subroutine make_plan(plan, ngfft, kg)
-    type(ferry_plan), intent(out) :: plan
-    integer, intent(in) :: ngfft(:), kg(:, :)
-    call ferry_pw_plan_create(plan, ngfft(1:3), kg, FERRY_PW_COMPLEX, padded_n=ngfft(4:5))
-  end subroutine
-
   ! The arrays are fofgin(2, npwin*ndat), fofgout(2, npwout*ndat), fofr(2, n4, n5, n6*ndat) and
-  ! denpot(cplex*n4, n5, n6). plan_in is the plan of fofgin's list, and plan_out that of fofgout's.
-  subroutine fourwf(option, plan_in, plan_out, ngfft, ndat, cplex, weight, denpot, fofgin, fofgout, fofr)
-    integer, intent(in) :: option, ngfft(:), ndat, cplex
-    type(ferry_plan), intent(in) :: plan_in, plan_out
+  ! denpot(cplex*n4, n5, n6). kg_in holds the Miller indices of fofgin, and kg_out those of fofgout.
+  ! The caller only keeps the two plans between calls, and destroys them in the end.
+  subroutine fourwf(option, plan_in, plan_out, ngfft, kg_in, kg_out, ndat, cplex, weight, denpot, &
+                    fofgin, fofgout, fofr)
+    integer, intent(in) :: option, ngfft(:), kg_in(:, :), kg_out(:, :), ndat, cplex
+    type(ferry_plan), intent(inout) :: plan_in, plan_out
     real(dp), intent(in) :: weight, fofgin(:, :)
     real(dp), intent(inout) :: denpot(:, :, :), fofgout(:, :), fofr(:, :, :, :)
     real(dp) :: norm
     integer :: box
+
+    if (option /= 3) &
+      call ferry_pw_plan_update(plan_in, ngfft(1:3), kg_in, FERRY_PW_COMPLEX, padded_n=ngfft(4:5))
+    if (option >= 2) &
+      call ferry_pw_plan_update(plan_out, ngfft(1:3), kg_out, FERRY_PW_COMPLEX, padded_n=ngfft(4:5))
 
     norm = 1.0_dp/product(ngfft(1:3))
     box = product(ngfft(4:6))

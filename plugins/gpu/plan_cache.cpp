@@ -1,8 +1,11 @@
 #include "gpu/plan_cache.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <list>
 #include <mutex>
+#include <span>
 
 #include "gpu/capture.hpp"
 #include "gpu/event.hpp"
@@ -34,6 +37,12 @@ class CachedPlan {
   }
 
   void create() {
+    services().log(FERRY_LOG_DEBUG,
+                   fmt::format("the vendor plans an FFT of type {} on {}{}, for a batch of {}",
+                               static_cast<int>(shape_.type),
+                               fmt::join(std::span(shape_.n).first(shape_.rank), " x "),
+                               shape_.is_single ? " in floats" : "", shape_.batch)
+                       .c_str());
     last_use_ = std::make_unique<Event>();
     plan_ = with_room([&] { return vendor::create_fft(shape_, work_bytes_); });
     has_plan_ = true;

@@ -99,5 +99,6 @@ subdir('baseline')
 if 'sim' in plugins
   on_sim = {'env': {'FERRY_BACKEND': 'sim'} + test_environment, 'depends': [baselines, plugin_links], 'timeout': 900}
   test('benchmark answers, device', bench, args: ['device', briefly], kwargs: on_sim)
+  test('the plans of tests/gpu-check are few', find_program('../gpu-check'), args: ['--count-plans', meson.project_build_root()], kwargs: on_sim)
   test('benchmark answers, GPU routes', gpu_bench, args: '8', kwargs: on_sim)
 endif

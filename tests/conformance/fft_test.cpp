@@ -26,6 +26,14 @@ struct Case {
   Strides spectrum{};
   bool in_place = false;
   Variant variant{};
+  bool has_idle_axis = false;
+
+  // An idle axis is a batch of transforms of one rank less.
+  [[nodiscard]] Case transformed() const {
+    Case each = *this;
+    if (has_idle_axis) each.count *= std::exchange(each.n[rank - 1], 1);
+    return each;
+  }
 
   [[nodiscard]] Dims spectrum_dims() const { return {real ? (n[0] / 2) + 1 : n[0], n[1], n[2]}; }
 
@@ -65,11 +73,12 @@ void check_direction(const Case &c, const ferry::FftPlan &plan, bool forward, ui
 
   Values input;
   Expected expected;
-  for (int64_t field = 0; field < c.count; ++field) {
-    const Values x = white_noise(from.size() / c.count, (seed * 100) + field, c.real && forward);
+  const Case each = c.transformed();
+  for (int64_t field = 0; field < each.count; ++field) {
+    const Values x = white_noise(from.size() / each.count, (seed * 100) + field, c.real && forward);
     input.insert(input.end(), x.begin(), x.end());
-    expected.append(forward ? expected_coefficients(x, c.n, c.spectrum_cells(), 1)
-                            : expected_signal(x, c));
+    expected.append(forward ? expected_coefficients(x, each.n, each.spectrum_cells(), 1)
+                            : expected_signal(x, each));
   }
   Array source(from, c.variant.type(c.real && forward), some_memtype(seed), room);
   source.write(input);
@@ -89,12 +98,13 @@ void check_direction(const Case &c, const ferry::FftPlan &plan, bool forward, ui
 }
 
 void check_fft(const Case &c, uint64_t seed) {
+  if (!Sample::wants(c.n)) return;
   CAPTURE(c.rank, c.n, c.real, c.count, c.signal.axes, c.signal.distance, c.spectrum.axes,
           c.spectrum.distance, c.in_place, c.variant.flags, seed);
   ferry_fft_desc desc{};
   desc.struct_size = sizeof desc;
   desc.rank = c.rank;
-  desc.flags = c.variant.flags;
+  desc.flags = c.variant.flags | (c.has_idle_axis ? FERRY_FFT_IDLE_LAST : 0);
   desc.kind = c.real ? FERRY_FFT_REAL : FERRY_FFT_COMPLEX;
   std::ranges::copy_n(c.n.begin(), c.rank, desc.n);
   std::ranges::copy_n(c.signal.axes.begin(), c.rank, desc.signal_stride);
@@ -203,6 +213,21 @@ TEST_CASE("FFTs with random strides and distances", "[fft]") {
   for (uint64_t seed = 0; seed < 450; ++seed) {
     Case c = random_case(random);
     if (seed >= 300) c.variant = Variant::nth(1 + (seed % 3));
+    if (seed % 5 != 0) c.signal = random_strides(c.n, c.count, random);
+    if (seed % 7 != 0) c.spectrum = random_strides(c.spectrum_dims(), c.count, random);
+    sample.add([=] { check_fft(c, seed); });
+  }
+  sample.run();
+}
+
+TEST_CASE("FFTs whose last axis is idle", "[fft]") {
+  Sample sample;
+  std::mt19937_64 random(3);
+  for (uint64_t seed = 0; seed < 120; ++seed) {
+    Case c = random_case(random);
+    if (c.rank == 1) continue;
+    c.has_idle_axis = true;
+    c.variant = Variant::nth(seed % 4);
     if (seed % 5 != 0) c.signal = random_strides(c.n, c.count, random);
     if (seed % 7 != 0) c.spectrum = random_strides(c.spectrum_dims(), c.count, random);
     sample.add([=] { check_fft(c, seed); });

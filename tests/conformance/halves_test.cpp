@@ -130,6 +130,7 @@ void check_backward(const Case &c, const ferry::PlanePlan &planes, const ferry::
 
 void check_halves(const Dims &n, const GList &list, int32_t kind, uint64_t seed,
                   const Variant &variant = {}) {
+  if (!Sample::wants(n)) return;
   Case c = make_case(n, list, kind, seed);
   c.variant = variant;
   CAPTURE(n, c.list.size(), c.sticks.size(), kind, seed, variant.flags, variant.extra);

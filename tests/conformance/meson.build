@@ -3,6 +3,7 @@ conformance = executable(
   'conformance',
   [
     '../support/array.cpp',
+    'batches_test.cpp',
     'descriptors_test.cpp',
     'fft_test.cpp',
     'halves_test.cpp',

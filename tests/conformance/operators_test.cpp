@@ -35,10 +35,11 @@ struct Case {
   uint64_t seed;
   // Spheres in place of random cells: the share of the grid for the input, and for an output plan.
   std::array<double, 2> radii{};
+  int64_t bands = 1 + static_cast<int64_t>(seed % 3);
 
   [[nodiscard]] bool real() const { return kind != FERRY_PW_COMPLEX; }
   [[nodiscard]] int64_t band() const { return factor_kind == FERRY_FACTOR_SPINOR ? 2 : 1; }
-  [[nodiscard]] int64_t count() const { return band() * (1 + static_cast<int64_t>(seed % 3)); }
+  [[nodiscard]] int64_t count() const { return band() * bands; }
   [[nodiscard]] int64_t components() const { return band() * band(); }
   // Between the four grids of a spinor's factor.
   [[nodiscard]] int64_t gap() const { return static_cast<int64_t>(seed / 2 % 3) * 5; }
@@ -104,6 +105,7 @@ Complex pauli(int64_t which, int64_t row, Complex up, Complex down) {
 enum Extra : uint8_t { plain, with_diagonal, with_output_plan };
 
 void check_apply(const Case &c, Extra extra, double keep, bool in_place) {
+  if (!Sample::wants(c.n)) return;
   CAPTURE(c.n, c.kind, c.factor_kind, c.variant.flags, c.variant.extra, c.seed, extra, keep,
           in_place);
   const int32_t target_kind =
@@ -160,6 +162,7 @@ void check_apply(const Case &c, Extra extra, double keep, bool in_place) {
 }
 
 void check_density(const Case &c, bool weighted) {
+  if (!Sample::wants(c.n)) return;
   CAPTURE(c.n, c.kind, c.factor_kind, c.variant.flags, c.variant.extra, c.seed, weighted);
   const GList list = c.list(c.kind, 0);
   const int64_t distance = std::ssize(list) + static_cast<int64_t>(c.seed % 2);
@@ -192,6 +195,7 @@ void check_density(const Case &c, bool weighted) {
 }
 
 void check_convolve(const Case &c, bool has_partner, double keep, bool in_place) {
+  if (!Sample::wants(c.n)) return;
   CAPTURE(c.n, c.kind, c.factor_kind, c.variant.flags, c.variant.extra, c.seed, has_partner, keep,
           in_place);
   const GList list = c.list(c.kind, 0);
@@ -335,6 +339,24 @@ TEST_CASE("operators on grids large enough for threads", "[operators]") {
     sample.add([=] { check_density(c, true); });
     sample.add(
         [=] { check_convolve({c.n, c.kind, real, c.variant, seed}, seed == 2051, 1, true); });
+  }
+  sample.run();
+}
+
+// The host gives each band a lane.
+TEST_CASE("operators on many bands of a small grid", "[operators]") {
+  Sample sample;
+  for (int64_t length = 1; length <= 72; ++length) {
+    const auto seed = static_cast<uint64_t>(length);
+    Case c{{5, 6, 7}, FERRY_PW_COMPLEX, real, Variant::nth(seed % 5), seed};
+    c.n[0] = length;
+    if (length % 4 == 0) std::ranges::rotate(c.n, c.n.begin() + (length / 4 % 3));
+    if (length % 3 == 0) c.radii = {0.3, 0.3};
+    c.bands = std::array{14, 16, 31}[seed / 2 % 3];
+    sample.add([=] {
+      check_apply(c, seed % 2 == 0 ? plain : with_diagonal, seed % 3 == 0 ? 0 : -0.5, seed % 4 < 2);
+      check_density(c, seed % 7 != 0);
+    });
   }
   sample.run();
 }

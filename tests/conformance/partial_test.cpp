@@ -71,6 +71,7 @@ void check_partial(const Case &c, const std::vector<int64_t> &index, bool mapped
 }
 
 void check_both_ways(const Case &c) {
+  if (!Sample::wants(c.n)) return;
   std::vector<int64_t> index(c.size());
   std::iota(index.begin(), index.end(), 0);
   check_partial(c, index, false);

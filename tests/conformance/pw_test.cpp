@@ -14,6 +14,7 @@ constexpr std::array<int32_t, 3> kinds{FERRY_PW_REAL, FERRY_PW_REAL_HALF, FERRY_
 // The coefficients are white noise, and so not Hermitian.
 void check_pw(const Dims &n, GList list, int32_t kind, uint64_t seed, int64_t count = 1,
               const Variant &variant = {}) {
+  if (!Sample::wants(n)) return;
   if (kind == FERRY_PW_REAL_HALF) list = first_of_each_pair(list, n);
   CAPTURE(n, list.size(), kind, seed, count, variant.flags, variant.extra);
   const bool real = kind != FERRY_PW_COMPLEX;

@@ -77,6 +77,7 @@ TEST_CASE("a plane wave in a triclinic cell has its exact energy and potential",
   const Outcome outcome =
       run({built("examples/hartree"), folder.write("a b.cube", cube()), "--potential", output});
   CHECK(std::abs(number_after(outcome, "Hartree energy: ") - energy) < 1e-10);
+  CHECK(std::abs(number_after(outcome, "Electrons: ") - (0.3 * 30)) < 1e-5);
 
   std::istringstream file(read_file(output));
   std::string line;

@@ -12,6 +12,8 @@ TEST_CASE("hartree gives CP2K's energy for the bundled density", "[examples]") {
   require_words(outcome.output, {"Backend: host\n", "Grid: 36 x 36 x 36\n", " Ha\n"});
   const double energy = number_after(outcome, "Hartree energy: ");
   CHECK(std::abs((energy / 10.305526058) - 1) < 2e-5);
+  // The file holds the total charge of a neutral cell.
+  CHECK(std::abs(number_after(outcome, "Electrons: ")) < 1e-4);
   for (const std::string &backend : backends_without_hardware()) {
     const Outcome there = run({built("examples/hartree")}, on_backend(backend));
     require_words(there.output, {"Backend: " + backend});

@@ -59,12 +59,13 @@ endforeach
 test('fortran binds all of C', find_program('bindings'), args: [fortran_libraries['ferry-fortran'], headers], suite: 'fortran')
 
 if has_mpi
+  mpi_start = static_library('mpi_start', 'mpi_start.c', dependencies: mpi_dep)
   name = 'ferry-mpi-fortran'
   program = executable(
     name,
     ['checks.f90', 'mpi_test.f90'],
     dependencies: [fortran_deps[name], fortran_deps['ferry-offload-api']],
-    link_with: static_library('mpi_start', 'mpi_start.c', dependencies: mpi_dep),
+    link_with: mpi_start,
     kwargs: flavours['checked'],
   )
   test(name, mpiexec, args: ['-n', '3', program], kwargs: mpi_settings)

@@ -30,6 +30,7 @@ program mpi_test
   call ferry_mpi_plan_create(plan, n, first, planes, whole(:, mine), FERRY_PW_REAL_HALF, comm)
   call test_transforms()
   call test_operators()
+  call test_rows()
   call test_refusals()
   call test_statistics()
   call stop_mpi()
@@ -103,6 +104,28 @@ contains
     call ferry_backward(padded, c(mine), wide)
     call check_close([complex(dp) :: wide(:5, :6, :)], [psi(:, :, first:last)], 'padded planes')
     call ferry_destroy(padded)
+  end subroutine
+
+  ! Each rank holds two rows of every plane. Messages count planes and rows from 1, as the calls do.
+  subroutine test_rows()
+    type(ferry_plan) :: p
+    complex(dp) :: c(17), psi(5, 6, 8)
+    real(dp) :: rows(5, 2, 8)
+    integer :: turn
+    c = noise(17)
+    psi = real(reshape(placed(c, n, whole, .true.), n))
+    do turn = 1, 3
+      if (turn == 3 .and. rank == 1) mine = mine(size(mine):1:-1)
+      call ferry_mpi_plan_update(p, n, 1, 8, whole(:, mine), FERRY_PW_REAL_HALF, comm, &
+                                 first_row=2*rank + 1, row_count=2)
+      call ferry_backward(p, c(mine), rows)
+      call check_close([complex(dp) :: rows], [psi(:, 2*rank + 1:2*rank + 2, :)], 'rows')
+    end do
+    call ferry_mpi_plan_update(p, n, 1, 8, whole(:, mine), FERRY_PW_REAL_HALF, comm, stat, errmsg, &
+                               first_row=2*rank + 1, row_count=merge(3, 2, rank == 0))
+    call check_refused('row 3 of plane 1')
+    call ferry_backward(p, c(mine), rows, stat=stat, errmsg=errmsg)
+    call check_refused('the plan does not exist')
   end subroutine
 
   ! What the module refuses on one rank reaches the others.

@@ -63,7 +63,8 @@ contains
     complex(dp) :: sums(npw, nbnd), expected(points, nbnd)
     integer :: rows(4, npw), b
     rows(2:, :) = half_sphere()
-    call ferry_pw_plan_create(plan, n, rows(2:, :), FERRY_PW_COMPLEX)
+    call ferry_pw_plan_update(plan, n, -rows(2:, :), FERRY_PW_COMPLEX)
+    call ferry_pw_plan_update(plan, n, rows(2:, :), FERRY_PW_COMPLEX)
     grids = reshape(noise(size(grids)), shape(grids))
     do b = 1, nbnd
       sums(:, b) = picked([grids(:, :, :, b)], n, half_sphere())
@@ -87,8 +88,9 @@ contains
     integer, parameter :: columns(2, 7) = &
       reshape([0, 0, 0, 1, 0, 2, 1, -1, 1, 0, 1, 1, 2, 0], [2, 7])
     type(ferry_plan) :: planes, sticks
-    real(dp) :: grid(5, 6, 7)
-    complex(dp) :: boxes(5, 6, 7), middle(7, 7), coefficients(npwx)
+    real(dp), target :: grid(5, 6, 7)
+    complex(dp) :: boxes(5, 6, 7), coefficients(npwx)
+    complex(dp), target :: middle(7, 7)
     integer :: triplets(3, 7)
     triplets(:2, :) = columns
     triplets(3, :) = 0
@@ -119,6 +121,13 @@ contains
                      'complex planes, backward')
     call ferry_forward(planes, boxes, middle)
     call check_close(middle(:, 2), picked([boxes(:, :, 2)], [5, 6, 1], triplets), 'complex planes')
+    call ferry_backward(planes, middle, boxes)
+    grid = 0
+    call ferry_plane_add_density(planes, 7, c_loc(middle), c_loc(grid), 2.0_dp)
+    call check_close([complex(dp) :: grid], [complex(dp) :: 2*abs(boxes)**2], 'a density on planes')
+    call ferry_plane_apply(planes, 7, c_loc(grid), c_loc(middle))
+    call check_close(middle(:, 2), picked([grid(:, :, 2)*boxes(:, :, 2)], [5, 6, 1], triplets), &
+                     'a potential on planes')
     call ferry_destroy(planes)
   end subroutine
 

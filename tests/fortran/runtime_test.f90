@@ -51,7 +51,7 @@ contains
   subroutine devices()
     character(:), allocatable :: name
     integer(c_int64_t) :: total, free
-    integer :: count, device
+    integer :: count, device, before
     call ferry_device_count(count)
     call check(count == merge(2, 1, on_sim()), 'the device count')
     call ferry_device_set(count - 1)
@@ -59,6 +59,12 @@ contains
     call check(device == count - 1, 'the chosen device')
     call ferry_device_set(count, stat, errmsg)
     call check_refused('ferry_device_set: ')
+    call ferry_device_override(0, before)
+    call ferry_device_get(device)
+    call check(device == 0 .and. before == FERRY_DEVICE_CHOSEN, 'this thread''s own device')
+    call ferry_device_override(before)
+    call ferry_device_get(device)
+    call check(device == count - 1, 'the chosen device again')
     call ferry_device_set(0)
     call ferry_device_activate(stat)
     call check(stat == FERRY_SUCCESS, 'activation')

@@ -55,8 +55,10 @@ TEST_CASE("files that are no plugin are rejected with their reason", "[loader]")
 TEST_CASE("the core says when it composes or stages", "[loader]") {
   const Cast cast{"ranges"};
   const Environment verbose{{"FERRY_LOG", "info"}, {"FERRY_PLUGIN_PATH", built("tests/plugins")}};
-  require_words(cast.run("composed", verbose).output, {"composing a plane-wave transform"});
-  require_words(cast.run("declines", verbose).output,
+  require_words(cast.run("composed", verbose).output, {"goes to the backend's FFT and map"});
+  Environment untried = verbose;
+  untried.insert({"FERRY_VERIFY", "off"});
+  require_words(cast.run("declines", untried).output,
                 {"takes no ferry_pw_desc", "composing", "staging an FFT through the host",
                  "staging scatter and gather through the host"});
   CHECK(!mentions(cast.run("ranges", {{"FERRY_LOG", "info"}}), "composing"));

@@ -107,7 +107,9 @@ TEST_CASE("the example plugin runs on the host", "[count]") {
 TEST_CASE("the example plugin counts the bytes copied", "[sim+count]") {
   skip_without("sim");
   // The real grid goes up, and a complex coefficient for each point comes down.
-  const Outcome outcome = require_host_energy(with_count("sim+count"));
+  Environment untried = with_count("sim+count");
+  untried.merge(on_backend("sim"));
+  const Outcome outcome = require_host_energy(untried);
   CHECK(number_after(outcome, "Bytes copied: ") == 8 * 36 * 36 * 36);
   CHECK(number_after(outcome, "to the device, ") == 16 * 36 * 36 * 36);
 }

@@ -196,13 +196,14 @@ TEST_CASE("other lengths go to the vendor's FFT, and the log says why", "[sim][o
        "520 is above 512"});
 }
 
-TEST_CASE("FERRY_GPU_FFT is shown and checked, and auto never takes an unchecked kernel",
+TEST_CASE("FERRY_GPU_FFT is shown and checked, and auto takes the kernel if it is alone",
           "[sim][own]") {
   const auto info = [](const Environment &settings) {
     return require_clean(run({built("core/layers/info/ferry-info")}, on_backend("sim", settings)))
         .output;
   };
-  require_words(info({}), {"FERRY_GPU_FFT=auto: plane-wave plans use the vendor's FFT"});
+  require_words(info({{"FERRY_GPU_FFT", ""}}),
+                {"FERRY_GPU_FFT=auto: plane-wave plans use the faster"});
   require_words(info({{"FERRY_GPU_FFT", " Own "}}),
                 {"FERRY_GPU_FFT=own: plane-wave plans use ferry's own"});
   const std::string tuned = info({{"FERRY_GPU_FFT", "vendor"}, {"FERRY_GPU_LINES", "8"}});
@@ -215,11 +216,15 @@ TEST_CASE("FERRY_GPU_FFT is shown and checked, and auto never takes an unchecked
                 {"error=", "FERRY_GPU_THREADS=\"1024\"", "32 to 256"});
 
   Environment no_fft{{"FERRY_SIM_FFT", "off"}, {"FERRY_LOG", "info"}};
+  no_fft["FERRY_GPU_FFT"] = "vendor";
   require_words(require_clean(client(no_fft)).output,
-                {"ferry warn", "FERRY_GPU_FFT=own would keep", "staging a plane-wave transform"});
+                {"ferry warn", "Unset FERRY_GPU_FFT", "staging a plane-wave transform"});
+  no_fft["FERRY_GPU_FFT"] = "auto";
+  const Outcome alone = require_clean(client(no_fft));
+  CHECK((mentions(alone, "ferry warn") && !mentions(alone, "staging")));
   no_fft["FERRY_GPU_FFT"] = "own";
   const Outcome own = require_clean(client(no_fft));
-  CHECK((!mentions(own, "ferry warn") && !mentions(own, "through the host")));
+  CHECK((!mentions(own, "ferry warn") && !mentions(own, "staging")));
 }
 
 TEST_CASE("on a device that is nearly full, the own route adds each band once", "[sim][own]") {
@@ -264,7 +269,7 @@ TEST_CASE("the examples need no vendor FFT and no staging on the own route", "[.
           folder.path());
   INFO(outcome.output);
   require_words(outcome.output, {"Backend: sim"});
-  CHECK((!mentions(outcome, "through the host") && !mentions(outcome, "composing")));
+  CHECK((!mentions(outcome, "staging") && !mentions(outcome, "composing")));
   CHECK(std::abs(number_after(outcome, label) -
                  number_after(run({built(program)}, {}, folder.path()), label)) < margin);
 }

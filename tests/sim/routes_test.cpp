@@ -74,7 +74,10 @@ TEST_CASE("a batch copies only its arrays, and launches no more often than one f
   const int64_t input_copy = keeps_real_input ? 0 : 1;
   const Dims n{16, 14, 9};
   const auto launches = [&](const GList &list, int32_t kind) {
-    return trip(n, list, kind, count, type).launches;
+    // cuFFT may mix the members of a batch, so it gets each field alone.
+    const Pair all = trip(n, list, kind, count, type).launches;
+    const int64_t calls = keeps_real_input ? count : 1;
+    return Pair{(all[0] + calls - 1) / calls, (all[1] + calls - 1) / calls};
   };
   // One FFT and one map, and a fill where the list leaves gaps.
   CHECK(launches(whole_box(n), FERRY_PW_REAL) == Pair{2 + input_copy, 2});
@@ -84,7 +87,8 @@ TEST_CASE("a batch copies only its arrays, and launches no more often than one f
   const GList wave = sphere(n, 0.25, 0);
   CHECK(launches(wave, FERRY_PW_REAL) == Pair{4 + input_copy, 6});
   CHECK(launches(positive_half(wave), FERRY_PW_REAL_HALF) == Pair{4 + input_copy, 6});
-  CHECK(launches(wave, FERRY_PW_COMPLEX) == Pair{4, 6});
+  // For cuFFT, a fill also clears the lines that pad its batch.
+  CHECK(launches(wave, FERRY_PW_COMPLEX) == Pair{keeps_real_input ? 5 : 4, 6});
 }
 
 TEST_CASE("odd lengths are pruned, unless real planes would have to be aligned", "[sim]") {

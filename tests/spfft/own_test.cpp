@@ -1,4 +1,5 @@
 // What the real SpFFT cannot be the reference for. This program links no MPI.
+#include <dlfcn.h>
 #include <spfft/multi_transform.h>
 #include <spfft/spfft.h>
 
@@ -152,6 +153,38 @@ TEST_CASE("a communicator", "[.]") {
       spfft_grid_create_distributed(&grid, 1, 1, 1, 1, 1, SPFFT_PU_HOST, 1, {}, SPFFT_EXCH_DEFAULT);
   REQUIRE(grid == nullptr);
   std::printf("code %d\n", code);
+}
+
+TEST_CASE("a grid for the GPU stays on the device that was current when it was made", "[own]") {
+  int32_t devices = 0;
+  int32_t before = 0;
+  ferry::check(ferry_device_count(&devices));
+  ferry::check(ferry_device_override(devices - 1, &before));
+  ferry::check(ferry_device_activate());
+  ferry::check(ferry_device_override(before, nullptr));
+  spfft::Transform last = make(SPFFT_PU_GPU, SPFFT_TRANS_C2C, {{0, 0, 0}});
+  ferry::check(ferry_device_activate());
+  CHECK(last.device_id() == devices - 1);
+  CHECK(make(SPFFT_PU_GPU, SPFFT_TRANS_C2C, {{0, 0, 0}}).device_id() == 0);
+  Values one{{2, 3}};
+  last.backward(reals(one), SPFFT_PU_GPU);
+  CHECK(fetch(last.space_domain_data(SPFFT_PU_GPU), points(n), false) == Values(points(n), one[0]));
+}
+
+// The symbols are those that a program's compiler makes from SpFFT's header and MPI 5's.
+TEST_CASE("the constructors of MPI 5's standard ABI exist", "[own]") {
+  for (const std::string precision : {"", "Float"}) {
+    const auto start = [&](const std::string &name) {
+      return "_ZN5spfft" + std::to_string((name + precision).size()) + name + precision + "C1E";
+    };
+    for (const std::string &symbol :
+         {start("Grid") + "iiiii23SpfftProcessingUnitTypeiP12MPI_ABI_Comm17SpfftExchangeType",
+          start("Transform") + "iP12MPI_ABI_Comm17SpfftExchangeType23SpfftProcessingUnitType"
+                               "18SpfftTransformTypeiiiii20SpfftIndexFormatTypePKi"}) {
+      CAPTURE(symbol);
+      CHECK(dlsym(RTLD_DEFAULT, symbol.c_str()) != nullptr);
+    }
+  }
 }
 
 TEST_CASE("a communicator is refused without MPI, or without the module", "[own]") {

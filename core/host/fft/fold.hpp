@@ -1,4 +1,4 @@
-// The factors of Kernels::fold_real, which relates a real line of even length n to a complex one.
+// The factors of Kernels' folds, which relate a real line of even length n to a complex one.
 #pragma once
 
 #include <vector>

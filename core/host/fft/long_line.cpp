@@ -145,7 +145,7 @@ class SplitLine final : public LongLine<Real> {
     const size_t columns = across_.length();
     Source<Real> source{from.at(first), from_line_.data(), interleaved, ahead()};
     if (from.stride != 2 || first + kernels_.lanes > columns) {
-      kernels_.pack(lanes_from(from, first, columns).data(), from.stride * columns, buffer,
+      kernels_.pack({lanes_from(from, first, columns).data()}, from.stride * columns, buffer,
                     down_.length());
       source = {buffer, from_buffer_.data(), interleaved};
     }
@@ -175,7 +175,8 @@ class SplitLine final : public LongLine<Real> {
     }
     across_.run(source, {buffer, sinks.buffer.data(), interleaved}, buffer + buffer_size_,
                 next_band);
-    kernels_.unpack(buffer, lanes_from(to, first, rows).data(), to.stride * rows, across_.length());
+    kernels_.unpack(buffer, {lanes_from(to, first, rows).data()}, to.stride * rows,
+                    across_.length());
   }
 
   const Kernels<Real> &kernels_;

@@ -9,9 +9,10 @@ namespace {
 template <class Real>
 class LongPass final : public Pass<Real> {
  public:
-  LongPass(std::shared_ptr<const LongLine<Real>> line, const Axis &axis, Direction direction,
-           const PassStrides &strides)
-      : line_(std::move(line)),
+  LongPass(const Kernels<Real> &kernels, std::shared_ptr<const LongLine<Real>> line,
+           const Axis &axis, Direction direction, const PassStrides &strides)
+      : kernels_(kernels),
+        line_(std::move(line)),
         axis_(axis),
         length_(static_cast<int64_t>(axis.complex_length())),
         direction_(direction),
@@ -87,7 +88,7 @@ class LongPass final : public Pass<Real> {
       store_value(ComplexValue<Real>{buffer[0] + buffer[1], 0}, to.at(0), 0);
       store_value(ComplexValue<Real>{buffer[0] - buffer[1], 0}, to.at(length_), 0);
     }
-    fold(cells, {buffer}, to, 0.5);
+    fold(member, {buffer}, to, 0.5);
   }
 
   // The other axes are done, so averaging a plane with its mirror is dropping its imaginary part.
@@ -99,7 +100,7 @@ class LongPass final : public Pass<Real> {
       const Real last = even ? *from.at(length_) : 0;
       store_value(ComplexValue<Real>{*from.data + last, even ? *from.data - last : 0}, buffer, 0);
     }
-    if (even) fold(cells, from, {buffer}, 1);
+    if (even) fold(member, from, {buffer}, 1);
     for (int64_t k = std::max<int64_t>(cells.begin, 1); !even && k < cells.end; ++k) {
       store_value(load_value(from.at(k), 0), buffer, k);
       store_value(conjugate(load_value(from.at(k), 0)), buffer, length_ - k);
@@ -114,11 +115,18 @@ class LongPass final : public Pass<Real> {
     for (int64_t j = points.begin; j < points.end; ++j) *to.at(j) = buffer[even ? j : 2 * j];
   }
 
-  // Kernels::fold_real along one line, for k above 0.
-  void fold(Share cells, Line<const Real> from, Line<Real> to, Real weight) const {
+  // For k above 0. Which values go through the kernel does not depend on the number of threads.
+  void fold(const Member &member, Line<const Real> from, Line<Real> to, Real weight) const {
     const Real *const factors = fold_factors_.data();
     const int64_t m = length_;
-    for (int64_t k = std::max<int64_t>(cells.begin, 1); k < cells.end; ++k) {
+    const auto lanes = static_cast<int64_t>(kernels_.lanes);
+    const int64_t blocks = from.stride == 2 && to.stride == 2 ? (m - 1) / 2 / lanes : 0;
+    const Share own = member.share(blocks);
+    kernels_.fold_along(from.data, factors, m, weight, 1 + (own.begin * lanes),
+                        1 + (own.end * lanes), to.data);
+    const int64_t first = 1 + (blocks * lanes);
+    const Share rest = member.share((m / 2) + 1 - first);
+    for (int64_t k = first + rest.begin; k < first + rest.end; ++k) {
       const ComplexValue<Real> low = load_value(from.at(k), 0);
       const ComplexValue<Real> high = conjugate(load_value(from.at(m - k), 0));
       const ComplexValue<Real> even = (low + high) * weight;
@@ -128,6 +136,7 @@ class LongPass final : public Pass<Real> {
     }
   }
 
+  const Kernels<Real> &kernels_;
   std::shared_ptr<const LongLine<Real>> line_;
   Axis axis_;
   int64_t length_;  // of the complex line
@@ -143,7 +152,8 @@ class LongPass final : public Pass<Real> {
 template <class Real>
 Passes<Real> make_long_passes(const Kernels<Real> &kernels, const Axis &axis,
                               const StridesEachWay &strides) {
-  return each_way<LongPass, Real>(strides, make_long_line(kernels, axis.complex_length()), axis);
+  return each_way<LongPass, Real>(strides, kernels, make_long_line(kernels, axis.complex_length()),
+                                  axis);
 }
 
 template Passes<float> make_long_passes(const Kernels<float> &, const Axis &,

@@ -51,7 +51,7 @@ Passes<Real> make_passes(const Kernels<Real> &kernels, const Axis &axis, int64_t
   const int64_t neighbours = lines == 1 ? gap : lines;
   const auto values = static_cast<int64_t>(axis.complex_length());
   const bool leaves_cache = values * lanes * sizeof(Real) > (gap > 1 ? 2U << 20 : 64U << 10);
-  if (leaves_cache || (values >= 512 && 2 * neighbours <= lanes + 1)) {
+  if (leaves_cache || (values >= 1024 && 2 * neighbours <= lanes + 1)) {
     return make_long_passes(kernels, axis, strides);
   }
   return make_lane_passes(kernels, axis, strides);

@@ -103,7 +103,7 @@ class ShortPass final : public Pass<Real> {
           }
         }
       } else {
-        kernels_.pack(lines.data(), step, row, stretch);
+        kernels_.pack({lines.data()}, step, row, stretch);
         for (size_t i = 0; axis_.real && 2 * j % axis_.n == 0 && i < lanes * stretch; ++i) {
           store_value(ComplexValue<Real>{row[2 * i] / 2, 0}, row, i);
         }
@@ -118,7 +118,7 @@ class ShortPass final : public Pass<Real> {
       if (k > 0) move_on(lines, strides_.to);
       const Real *const row = rows + ((forward || k == 0 ? k : axis_.n - k) * stretch * 2 * lanes);
       if (!axis_.real || forward) {
-        kernels_.unpack(row, lines.data(), step, stretch);
+        kernels_.unpack(row, {lines.data()}, step, stretch);
         continue;
       }
       for (size_t lane = 0; lane < lanes; ++lane) {

@@ -1,10 +1,9 @@
 #include "host/pw/band_lanes.hpp"
 
-#include <numeric>
+#include <utility>
 
 #include "host/complex_value.hpp"
 #include "host/radices.hpp"
-#include "toolkit/variables.hpp"
 
 namespace ferry::host {
 namespace {
@@ -16,7 +15,8 @@ size_t pitch_for(size_t elements, size_t element) {
 
 }  // namespace
 
-// A group's sticks should stay in the last cache, and a plane in the one before it.
+// A group's sticks should stay in the last cache, and a plane in the one before it. With AVX2 and
+// doubles, the limits are a wave function's sphere on 69^3.
 template <class Real>
 std::unique_ptr<BandLanes<Real>> BandLanes<Real>::make(const Kernels<Real> &kernels,
                                                        const toolkit::MillerList &list,
@@ -26,11 +26,11 @@ std::unique_ptr<BandLanes<Real>> BandLanes<Real>::make(const Kernels<Real> &kern
   const auto is_fast = [](int64_t length) {
     return length <= 512 && !choose_radices(length).empty();
   };
-  const int64_t limit = getenv("LIM") ? atoi(getenv("LIM")) : 300000;
   if (kernels.radix[1].last_back == nullptr || !std::ranges::all_of(n, is_fast) ||
-      n[0] * n[1] * n[2] * bytes > limit * 64)
+      n[0] * n[1] * n[2] * bytes > (20 << 20) || list.size() * bytes > (2 << 20))
     return nullptr;
-  return std::make_unique<BandLanes>(kernels, list, allocated);
+  auto lanes = std::make_unique<BandLanes>(kernels, list, allocated);
+  return lanes->sticks_size() * sizeof(Real) <= (5 << 20) ? std::move(lanes) : nullptr;
 }
 
 template <class Real>
@@ -186,6 +186,7 @@ void BandLanes<Real>::apply(const ferry_apply_args &args, double scale) const {
       groups(args.count), needs, [&](const Member &member, int64_t index, Real *sticks, Real *own) {
         const Group bands = group(index, args.count);
         const Desk desk = desk_at(own);
+        Upcoming nothing;
         load_sticks(member,
                     static_cast<const Real *>(args.input) + (2 * bands.first * args.input_distance),
                     args.input_distance, bands.bands, sticks, desk);
@@ -195,14 +196,12 @@ void BandLanes<Real>::apply(const ferry_apply_args &args, double scale) const {
         for (int64_t z = share.begin; z < share.end; ++z) {
           const Real *potential =
               static_cast<const Real *>(args.potential) + (z * allocated_[0] * allocated_[1]);
-          Upcoming upcoming = Upcoming::spread(sticks, (z + 1) * stick_pitch_, stick_pitch_,
-                                               2 * y_.length() * x_.visits());
           open_plane(sticks + (z * stick_pitch_), desk);
           for (size_t y = 0; y < y_.length(); ++y, potential += allocated_[0]) {
             Real *const row = desk.plane + (y * row_pitch_);
             x_.run_and_return({row, from_row_.data(), split},
                               {potential, to_factors_.data(), false, true},
-                              {row, back_to_row_.data(), split}, desk.work, upcoming);
+                              {row, back_to_row_.data(), split}, desk.work, nothing);
           }
           close_plane(sticks + (z * stick_pitch_), desk);
         }
@@ -224,6 +223,7 @@ void BandLanes<Real>::add_density(const ferry_density_args &args, double scale) 
       .stages = {Stage{std::max({planes, static_cast<int64_t>(sticks_), together}), desk_size()}}};
   for_each_field<Real>(1, needs, [&](const Member &member, int64_t, Real *sticks, Real *own) {
     const Desk desk = desk_at(own);
+    Upcoming nothing;
     const Share share = member.share(planes);
     if (!share.is_empty()) prepare(desk);
     for (int64_t first = 0; first < all; first += together) {
@@ -248,13 +248,11 @@ void BandLanes<Real>::add_density(const ferry_density_args &args, double scale) 
         for (int64_t z = share.begin; z < share.end; ++z) {
           const Real *const plane = sticks + (i * sticks_size()) + (z * stick_pitch_);
           Real *density = static_cast<Real *>(args.density) + (z * allocated_[0] * allocated_[1]);
-          Upcoming upcoming =
-              Upcoming::spread(plane, stick_pitch_, stick_pitch_, y_.length() * x_.visits());
           open_plane(plane, desk);
           for (size_t y = 0; y < y_.length(); ++y, density += allocated_[0]) {
             x_.run_and_square({desk.plane + (y * row_pitch_), from_row_.data(), split},
                               {desk.line, to_sums_.data(), false}, weights.data(), desk.work,
-                              upcoming);
+                              nothing);
             kernels_.add_lanes(desk.line, density, x_.length());
           }
         }

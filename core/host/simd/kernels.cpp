@@ -8,6 +8,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "host/simd/apart_passes-inl.hpp"
 #include "host/simd/operator_passes-inl.hpp"
 #include "host/simd/turns-inl.hpp"
 
@@ -35,6 +36,8 @@ constexpr RadixPasses<Real> passes() {
   if constexpr (R > 0 && name() != "sse4" && name() != "scalar") {
     all.meet = {meet_pass<R, false, false, Real>, meet_pass<R, true, false, Real>};
     all.meet_shared = {meet_pass<R, false, true, Real>, meet_pass<R, true, true, Real>};
+    all.first_apart = {first_pass_apart<R, false, Real>, first_pass_apart<R, true, Real>};
+    all.last_apart = last_pass_apart<R, Real>;
     all.last_back = last_pass_back<R, Real>;
     all.square = {square_pass<R, false, Real>, square_pass<R, true, Real>};
   }
@@ -53,7 +56,9 @@ constexpr Kernels<Real> make_kernels(std::index_sequence<R...> /*radices*/,
           .turn_real = turn_real<Real>,
           .unturn_real = unturn_real<Real>,
           .multiply = multiply<Real>,
-          .fold_real = fold_real<Real>,
+          .fold_forward = fold_forward<Real>,
+          .fold_backward = fold_backward<Real>,
+          .fold_along = fold_along<Real>,
           .pack = pack<Real>,
           .unpack = unpack<Real>,
           .add_lanes = add_lanes<Real>,

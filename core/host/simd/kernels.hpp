@@ -45,6 +45,15 @@ using Source = Elements<const Real>;
 template <class Real>
 using Sink = Elements<Real>;
 
+// W complex lines anywhere in memory. Slot s is the value at lines[i] + offsets[s] of each, in the
+// order of an interleaved element.
+template <class Real>
+struct Apart {
+  Real *const *lines;
+  const ptrdiff_t *offsets = nullptr;
+  uintptr_t upcoming = 0;  // if not 0, as many bytes are prefetched from here on as are accessed
+};
+
 // A real number for each lane of each slot: W of them at base + offsets[s]. With `is_paired`, those
 // go with the real parts alone, and the next W with the imaginary parts. With `is_shared`, there is
 // just one for all the lanes.
@@ -87,8 +96,11 @@ struct RadixPasses {
                         Upcoming &upcoming);
   std::array<Last, 2> last;
 
-  // The passes of operators, which only the wide instruction sets have.
-  //
+  // Only the wide instruction sets have the rest. These two are `first` and `last` on lines apart.
+  using FirstApart = void (*)(const Apart<const Real> &source, Real *work, size_t m,
+                              const Real *twiddles);
+  std::array<FirstApart, 2> first_apart;
+  void (*last_apart)(const Real *work, const Apart<Real> &sink, size_t blocks);
   // In place, work[b R + q] = twiddle(b, q) DFT(factors[b R + p] DFT(work[b R + p])), which is a
   // last pass, a multiplication, and the first pass of the way back. By [has twiddles].
   using Meet = void (*)(Real *work, size_t blocks, const Reals<const Real> &factors,
@@ -147,15 +159,22 @@ struct Kernels {
   // elements[j] *= factors[j], on split elements.
   void (*multiply)(Real *elements, const Real *factors, size_t count);
 
-  // Relates a real transform of length 2m to a complex one of length m, in place on m + 1
-  // interleaved elements. With E = weight (x[k] + conj x[m-k]) and T = factors[k] (x[k] - conj
-  // x[m-k]), it sets x[k] = E + T and x[m-k] = conj(E - T), for k <= m / 2.
-  void (*fold_real)(Real *elements, const Real *factors, size_t m, Real weight);
+  // These relate a real transform of length 2m, whose m + 1 values are `stride` apart in the lines,
+  // to a complex one of length m, on interleaved elements. With E = weight (x[k] + conj x[m-k]) and
+  // T = factors[k] (x[k] - conj x[m-k]), they give y[k] = E + T and y[m-k] = conj(E - T). Forward
+  // has the weight 1/2, and takes x[m] = x[0]. Backward has 1, and takes those two as real.
+  void (*fold_forward)(const Real *x, const Real *factors, size_t m, const Apart<Real> &y,
+                       ptrdiff_t stride);
+  void (*fold_backward)(const Apart<const Real> &x, ptrdiff_t stride, const Real *factors, size_t m,
+                        Real *y);
 
-  // Between W complex lines anywhere, whose values are `stride` apart, and consecutive interleaved
-  // elements.
-  void (*pack)(const Real *const *lines, ptrdiff_t stride, Real *elements, size_t count);
-  void (*unpack)(const Real *elements, Real *const *lines, ptrdiff_t stride, size_t count);
+  // The same along one contiguous line, for W values of k at a time, from `begin` on.
+  void (*fold_along)(const Real *x, const Real *factors, size_t m, Real weight, size_t begin,
+                     size_t end, Real *y);
+
+  // Between lines whose values are `stride` apart, and consecutive interleaved elements.
+  void (*pack)(const Apart<const Real> &lines, ptrdiff_t stride, Real *elements, size_t count);
+  void (*unpack)(const Real *elements, const Apart<Real> &lines, ptrdiff_t stride, size_t count);
 
   // sums[x] += the W reals at lanes + x W, taken in order. Those are then zero.
   void (*add_lanes)(Real *lanes, Real *sums, size_t count);

@@ -139,22 +139,6 @@ void multiply(Real *elements, const Real *factors, size_t count) {
   }
 }
 
-template <class Real>
-void fold_real(Real *elements, const Real *factors, size_t m, Real weight) {
-  using E = Element<Real>;
-  for (size_t k = 0; k <= m / 2; ++k) {
-    Real *const low = elements + (k * element_size<Real>);
-    Real *const high = elements + ((m - k) * element_size<Real>);
-    const E a = load<interleaved>(low);
-    const E b = load<interleaved>(high);
-    const E even = scaled(weight, E{hn::Add(a.re, b.re), hn::Sub(a.im, b.im)});
-    const E odd =
-        times(E{hn::Sub(a.re, b.re), hn::Add(a.im, b.im)}, factors[2 * k], factors[(2 * k) + 1]);
-    store<interleaved>(E{hn::Sub(even.re, odd.re), hn::Sub(odd.im, even.im)}, high);
-    store<interleaved>(add(even, odd), low);
-  }
-}
-
 }  // namespace ferry::host::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

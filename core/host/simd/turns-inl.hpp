@@ -199,44 +199,6 @@ void add_lanes(Real *HWY_RESTRICT terms, Real *HWY_RESTRICT sums, size_t count) 
     sums[at / lanes<Real>] += std::exchange(terms[at], Real{});
 }
 
-// One complex value from each line, side by side.
-template <class D, class Real>
-HWY_INLINE hn::Vec<D> load_values(D d, const Real *const *lines, ptrdiff_t at) {
-  if constexpr (hn::MaxLanes(D{}) <= 2) {
-    return hn::LoadU(d, lines[0] + at);
-  } else {
-    const hn::Half<D> half;
-    return Combine(d, load_values(half, lines + (hn::MaxLanes(d) / 4), at),
-                   load_values(half, lines, at));
-  }
-}
-
-template <class Real>
-void pack(const Real *const *given, ptrdiff_t stride, Real *HWY_RESTRICT elements, size_t count) {
-  std::array<const Real *, lanes<Real>> lines{};
-  std::copy_n(given, lanes<Real>, lines.begin());
-  // With one lane, an element's second vector is the imaginary part of the same line.
-  constexpr ptrdiff_t second = lanes<Real> == 1 ? 1 : 0;
-  ptrdiff_t at = 0;
-  for (size_t j = 0; j < count; ++j, at += stride, elements += element_size<Real>) {
-    store(Element<Real>{load_values(Tag<Real>{}, lines.data(), at),
-                        load_values(Tag<Real>{}, lines.data() + (lanes<Real> / 2), at + second)},
-          elements);
-  }
-}
-
-template <class Real>
-void unpack(const Real *HWY_RESTRICT elements, Real *const *given, ptrdiff_t stride, size_t count) {
-  std::array<Real *, lanes<Real>> lines{};
-  std::copy_n(given, lanes<Real>, lines.begin());
-  ptrdiff_t at = 0;
-  for (size_t j = 0; j < count; ++j, at += stride, elements += element_size<Real>) {
-    FERRY_UNROLL
-    for (size_t i = 0; i < lanes<Real>; ++i)
-      hwy::CopyBytes<2 * sizeof(Real)>(elements + (2 * i), lines[i] + at);
-  }
-}
-
 }  // namespace ferry::host::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -170,7 +170,7 @@ contains
       p%convolve => c_convolve
       p%destroy => c_destroy
       call set_precision(p, flags)
-      end if
+    end if
     call renew(plan, p)
     call finish(status, stat, errmsg)
   end subroutine

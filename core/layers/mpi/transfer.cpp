@@ -1,5 +1,6 @@
 #include "layers/mpi/transfer.hpp"
 
+#include <algorithm>
 #include <climits>
 #include <cstring>
 
@@ -50,6 +51,11 @@ void Transfer::start(MPI_Comm comm, bool overlaps, Fault &fault) {
         std::memcpy(sent.data + (sent.offsets[peer] * type.bytes()), mark_of(type),
                     type.real_bytes());
     }
+  }
+  // Open MPI takes equal addresses, null ones too, as a call in place. Its 4.1.4 then loses count
+  // of an empty one, and matches the wrong messages from there on.
+  for (Side *side : {&sent, &received}) {
+    if (std::ranges::max(side->counts) == 0) side->data = reinterpret_cast<std::byte *>(side);
   }
   MPI_Datatype value = datatype_of(type);
   if (overlaps) {

@@ -59,4 +59,10 @@ gpu_bench = executable(
   dependencies: [ferry_dep, gpu_headers_dep, oracles_dep],
   override_options: quick_build,
 )
-baselines += [gpu_bench, own_lengths]
+host_threads = executable(
+  'host-threads',
+  ['../timing.cpp', 'host_threads.cpp'],
+  dependencies: [ferry_dep, fmt_dep, oracles_dep, openmp_dep],
+  override_options: quick_build,
+)
+baselines += [gpu_bench, host_threads, own_lengths]

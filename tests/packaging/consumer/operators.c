@@ -1,4 +1,4 @@
-/* A user's C program that passes the structs which release 0.2.0 added. Its plan is in single
+/* A user's C program that passes the operators' structs. Its plan is in single
  * precision, on a padded grid of four points, and has the one wave exp(2 pi i z / 4). */
 #include <ferry/ferry.h>
 #include <stdio.h>

@@ -28,11 +28,6 @@
 
 namespace hwy {
 
-template <size_t bytes>
-void CopyBytes(const void *from, void *to) {
-  std::memcpy(to, from, bytes);
-}
-
 namespace eight_lanes {
 
 template <class T, size_t N>
@@ -71,6 +66,10 @@ constexpr size_t MaxLanes(Simd<T, N>) {
 
 FERRY_LANEWISE(LoadU, (D, const T *from), from[i])
 FERRY_LANEWISE(Set, (D, T x), x)
+FERRY_LANEWISE(Zero, (D), T{})
+FERRY_LANEWISE(Reverse, (D, V a), a.at[N - 1 - i])
+FERRY_LANEWISE(LowerHalf, (D, const Lanes<T, 2 * N> &a), a.at[i])
+FERRY_LANEWISE(UpperHalf, (D, const Lanes<T, 2 * N> &a), a.at[N + i])
 FERRY_LANEWISE(Neg, (V a), -a.at[i])
 FERRY_LANEWISE(Add, (V a, V b), a.at[i] + b.at[i])
 FERRY_LANEWISE(Sub, (V a, V b), a.at[i] - b.at[i])
