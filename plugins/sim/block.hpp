@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstring>
+#include <memory_resource>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -93,7 +94,8 @@ class ThreadBlock {
   std::vector<std::byte> shared_;
   std::vector<Word> words_;
   std::vector<std::span<const std::byte>> arrays_;
-  std::unordered_map<const void *, Word> watched_;
+  std::pmr::monotonic_buffer_resource nodes_{size_t{1} << 19};
+  std::pmr::unordered_map<const void *, Word> watched_{&nodes_};
   Access now_;
   int64_t first_phase_ = 1;  // of this block
 };

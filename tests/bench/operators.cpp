@@ -199,8 +199,8 @@ std::vector<Row> time_operators(const Options &given) {
   };
   section("apply", "wave-complex-16", race_apply);
   section("add_density", "wave-complex-16", race_density);
-  section("apply-small", "small", race_apply);
-  section("density-small", "small", race_density);
+  section("apply-small", "wave-small", race_apply);
+  section("density-small", "wave-small", race_density);
   section("convolve", "density", race_convolve);
   return rows;
 }

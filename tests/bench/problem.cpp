@@ -28,7 +28,7 @@ std::vector<Workload> workloads() {
           {"wave-real-16", FERRY_PW_REAL_HALF, 16, half_wave, wave_grids},
           {"wave-complex-1", FERRY_PW_COMPLEX, 1, wave, wave_grids},
           {"wave-complex-16", FERRY_PW_COMPLEX, 16, wave, wave_grids},
-          {"small", FERRY_PW_COMPLEX, 16, wave, small}};
+          {"wave-small", FERRY_PW_COMPLEX, 16, wave, small}};
 }
 
 std::vector<Dims> other_grids() {

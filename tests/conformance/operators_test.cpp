@@ -168,7 +168,8 @@ void check_density(const Case &c, bool weighted) {
   const int64_t distance = std::ssize(list) + static_cast<int64_t>(c.seed % 2);
   const Values input = c.noise(0, c.count() * list.size());
   const Values before = c.noise(1, c.components() * points(c.n), true);
-  const std::vector<double> weights{2, c.seed % 4 < 2 ? 2 : 0.25, 1.5};
+  std::vector<double> weights{2, c.seed % 4 < 2 ? 2 : 0.25, 1.5};
+  while (std::ssize(weights) < c.bands) weights.push_back(weights.back() * 0.875);
 
   const std::vector<Values> psi = on_grid(c, list, input);
   Values expected = before;

@@ -8,7 +8,8 @@ module direct_sums
   integer, parameter :: r(3, points) = &
     reshape([((([x, y, z], x=0, n(1) - 1), y=0, n(2) - 1), z=0, n(3) - 1)], [3, points])
   ! G = 0 is entry 63, and the entries after it are the mirrors of those before it.
-  integer, parameter :: box(3, 125) = reshape([((([x, y, z], x=-2, 2), y=-2, 2), z=-2, 2)], [3, 125])
+  integer, protected :: box(3, 125) = &
+    reshape([((([x, y, z], x=-2, 2), y=-2, 2), z=-2, 2)], [3, 125])
 
 contains
 
@@ -22,7 +23,7 @@ contains
     character(*), intent(in) :: what
     real(dp), intent(in) :: error(..)
     logical :: holds
-    holds = .false.
+    holds = size(error) <= 0
     select rank (error)
     rank (0)
       holds = error < 1e-11_dp

@@ -39,13 +39,13 @@ contains
     grids = on_grid(kg_in, joined(fofgin, size(kg_in, 2), bands))
 
     call fourwf(0, plan_in, plan_out, ngfft, kg_in, kg_out, bands, 1, 0.0_dp, denpot, &
-                  fofgin, fofgout, fofr)
+                fofgin, fofgout, fofr)
     exact = cmplx(marker, marker, dp)
     exact(at, :) = grids
     call expect('option 0', abs(joined(fofr, cells, bands) - exact))
 
     call fourwf(1, plan_in, plan_out, ngfft, kg_in, kg_out, bands, 1, 0.25_dp, denpot, &
-                  fofgin, fofgout, fofr)
+                fofgin, fofgout, fofr)
     rho = marker
     rho(at) = marker + sum(abs(grids)**2, dim=2)/4
     call expect('option 1', abs(reshape(denpot, [cells]) - rho))
@@ -57,16 +57,16 @@ contains
       if (cplex == 1) v = reshape(denpot, shape(v))
       if (cplex == 2) v = joined(denpot, cells, 1)
       call fourwf(2, plan_in, plan_out, ngfft, kg_in, kg_out, bands, cplex, 0.0_dp, denpot, &
-                  fofgin, fofgout, fofr)
+                fofgin, fofgout, fofr)
       call expect('option 2', abs(joined(fofgout, npwout, bands) - &
                                   on_list(kg_out, spread(v(at, 1), 2, bands)*grids)))
     end do
 
     call fourwf(3, plan_in, plan_out, ngfft, kg_in, kg_out, bands, 1, 0.0_dp, denpot, &
-                  fofgin, fofgout, fofr)
+                fofgin, fofgout, fofr)
     call expect('option 3', abs(joined(fofgout, npwout, bands) - on_list(kg_out, grids)))
 
-    kg_out(:, :) = kg_out(:, npwout:1:-1)
+    kg_out(:, :) = -kg_out
     call fourwf(3, plan_in, plan_out, ngfft, kg_in, kg_out, bands, 1, 0.0_dp, denpot, &
                 fofgin, fofgout, fofr)
     call expect('a refilled list', abs(joined(fofgout, npwout, bands) - on_list(kg_out, grids)))

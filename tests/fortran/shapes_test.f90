@@ -135,9 +135,9 @@ contains
     call ferry_apply(p, evc, evc, tight, potential_kind=FERRY_FACTOR_SPINOR, stat=stat, &
                      errmsg=errmsg)
     call check_refused('room for both fields of a spinor in each column')
-    call ferry_add_density(p, evc(:npwx, :), v, density_kind=FERRY_FACTOR_SPINOR, stat=stat, &
-                           errmsg=errmsg)
-    call check_refused('density has the shape (250, 4). This plan needs the shape (5, 6, 7, 4).')
+    call ferry_add_density(p, evc(:npwx, :), v(:200, :), density_kind=FERRY_FACTOR_SPINOR, &
+                           stat=stat, errmsg=errmsg)
+    call check_refused('density has the shape (200, 4), which holds 200 elements')
     call ferry_add_density(p, evc(:npwx, :), long, density_kind=FERRY_FACTOR_SPINOR, stat=stat, &
                            errmsg=errmsg)
     call check_refused('density has 1000 elements. A spinor needs exactly 840')
