@@ -40,6 +40,21 @@ void measure_idle_plans(const Workload &workload) {
              to_string(n), (allocated_bytes() - before) / count / static_cast<double>(list.size()));
 }
 
+void measure_update(const Workload &workload, int64_t length, int rounds) {
+  const Dims n{length, length, length};
+  const GList list = workload.list(n);
+  test::Values bands(16 * list.size());
+  const std::vector<double> potential(test::points(n));
+  PwPlan plan(n, list, workload.kind);
+  const auto apply = [&] {
+    plan.apply({.count = 16, .input = bands, .output = bands, .potential = potential}, 1);
+  };
+  Seconds seconds =
+      race({{"update", [&] { plan.update(n, list, workload.kind); }}, {"apply", apply}}, rounds);
+  fmt::print("{}: on {}, an update that changes nothing takes {:.2f}% of an apply to 16 bands\n",
+             workload.name, to_string(n), 100 * seconds["update"] / seconds["apply"]);
+}
+
 }  // namespace
 
 void measure_plans(const Options &options) {
@@ -50,7 +65,9 @@ void measure_plans(const Options &options) {
     for (const int64_t n : {60, 100, 216}) {
       if (n * n * n <= options.most_points) measure(workload, {n, n, n}, options.rounds);
     }
-    if (workload.name.starts_with("wave")) measure_idle_plans(workload);
+    if (!workload.name.starts_with("wave")) continue;
+    measure_idle_plans(workload);
+    for (const int64_t n : {18, 100}) measure_update(workload, n, options.rounds);
   }
 }
 
