@@ -56,8 +56,9 @@ struct Job {
 
 TEST_CASE("a bad share is refused on every rank", "[mpi]") {
   const Problem p = sound_problem();
-  require_refused(create_spoilt(p, [](Problem &q) { --q.plane_count; }),
-                  {"no rank has plane 9", culprit()});
+  require_refused(
+      create_spoilt(p, [](Problem &q) { --q.plane_count; }),
+      {"no rank has plane 9", world().size < 6 ? culprit() : "rank 4", "ends at plane 8"});
   require_refused(create_spoilt(p, [](Problem &q) { ++q.plane_count; }),
                   {culprit(), "Give planes from 0 to 9"});
   require_refused(create_spoilt(p, [](Problem &q) { q.mine[0][1] = INT32_MIN; }),
@@ -89,8 +90,9 @@ TEST_CASE("ranks that contradict each other are named", "[mpi][several]") {
                   {culprit() + ": the flag FERRY_SINGLE is 1, but 0"});
   require_refused(create_spoilt(p, [](Problem &q) { --q.first_plane, ++q.plane_count; }),
                   {culprit() + " claims plane", fmt::format("rank {} has too", world().size - 2)});
-  require_refused(create_spoilt(p, [](Problem &q) { ++q.first_plane, --q.plane_count; }),
-                  {"no rank has plane", culprit() + " starts at"});
+  require_refused(
+      create_spoilt(p, [](Problem &q) { ++q.first_plane, --q.plane_count; }),
+      {"no rank has plane", world().size < 6 ? culprit() + " starts at" : "rank 4 ends at"});
   for (const int32_t kind : {FERRY_PW_COMPLEX, FERRY_PW_REAL, FERRY_PW_REAL_HALF}) {
     const Problem q = sound_problem(kind);
     size_t g = 0;

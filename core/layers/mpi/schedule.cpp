@@ -77,7 +77,9 @@ Schedule::Reason Schedule::choose(const toolkit::Layout &grids) {
   if (is_mixed_) timings_.resize(ranks.size());
 
   std::vector<int64_t> bands = shares();
-  const bool is_timed = is_mixed_ && pace_.is_due() && pace_.calls > 0;
+  // Only whole bands show a rank's pace, so a call that is due takes them if there are enough.
+  const bool is_timed = is_mixed_ && pace_.is_due() &&
+                        (pace_.calls > 0 || request_.count / request_.band >= std::ssize(ranks));
   if (!is_forced_ && !is_timed && ranks.size() > 1 && slabs_are_faster(bands)) return few_bands;
   const int64_t longest = std::max({plan.all_vectors(), request_.target.all_vectors(),
                                     std::ssize(ranks) * most_vectors(plan),
