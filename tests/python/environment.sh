@@ -33,7 +33,7 @@ use_real_codes() {
 configure_extension() {
   local output
   output=$(PATH=$programs:$PATH meson setup --reconfigure --clearcache "$1" "$root" -Dcore=false \
-    -Dauto_features=disabled -Dopenmp=auto -Dpython=enabled -Dwerror=true \
+    -Dauto_features=disabled -Dopenmp=enabled -Dpython=enabled -Dwerror=true \
     -Dpkg_config_path="$2/meson-uninstalled" -Dcpp_link_args="-Wl,-rpath,$2/core" "${@:3}" 2>&1) && return 0
   echo "$output"
   return 1
