@@ -10,6 +10,7 @@ from spack_repo.builtin.build_systems.cuda import CudaPackage
 from spack_repo.builtin.build_systems.meson import MesonPackage
 from spack_repo.builtin.build_systems.rocm import ROCmPackage
 
+
 class Ferry(MesonPackage, CudaPackage, ROCmPackage):
     """Plane-wave transforms and device memory on a backend chosen at run time."""
 
