@@ -35,6 +35,7 @@ bool is_padded(const Desc &desc) {
 // What a group must take, to be handed this descriptor: FERRY_TAKES_ constants.
 template <class Desc>
 uint64_t demands_of(const Desc &desc) {
+  // NOLINTNEXTLINE(misc-const-correctness): some descriptors add to it
   uint64_t demands = is_single(desc) ? FERRY_TAKES_SINGLE : FERRY_TAKES_DOUBLE;
   if constexpr (requires { desc.padded_n; }) demands |= is_padded(desc) ? FERRY_TAKES_PADDING : 0;
   if constexpr (std::is_same_v<Desc, ferry_fft_desc>)

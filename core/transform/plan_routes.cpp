@@ -22,8 +22,8 @@ Subject subject_of(const ferry_fft_desc &d) {
   return {"FFT",
           std::to_array(d.n),
           d.flags,
-          {(4 * d.kind) + d.rank, d.signal_stride[0], d.signal_stride[1], d.signal_stride[2],
-           d.spectrum_stride[0], d.spectrum_stride[1], d.spectrum_stride[2]}};
+          {(int64_t{4} * d.kind) + d.rank, d.signal_stride[0], d.signal_stride[1],
+           d.signal_stride[2], d.spectrum_stride[0], d.spectrum_stride[1], d.spectrum_stride[2]}};
 }
 Subject subject_of(const ferry_map_desc &d) {
   return {"map",
@@ -154,6 +154,7 @@ Routes::Routes(const Desc &desc) {
   }
   constexpr bool has_small_fields =
       std::is_same_v<Desc, ferry_fft_desc> || std::is_same_v<Desc, ferry_plane_desc>;
+  // NOLINTNEXTLINE(modernize-make-unique): Clang 15 and older need the braces
   choice_.reset(new Choice{subject, shape_of(desc), offered, has_small_fields});
   Desc own = desc;
   choice_->lists.adopt(own);

@@ -59,7 +59,7 @@ class Trial {
   }
 
   void run(int route) const {
-    runners_[route](sample_->call());
+    runners_[route](sample_->call());  // NOLINT(*-unchecked-optional-access): `prove` has made it
     synchronize(*stream_);
   }
 

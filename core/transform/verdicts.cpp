@@ -200,13 +200,14 @@ Decision decide(const Contest &contest) {
 void add_verdicts(Facts &facts) {
   const std::lock_guard lock(table_mutex);
   int number = 0;
-  for (auto verdict = table().verdicts.rbegin(); verdict != table().verdicts.rend(); ++verdict) {
-    const std::string item = fmt::format("{}. {}", ++number, verdict->what);
+  const std::vector<Verdict> oldest_first(table().verdicts.rbegin(), table().verdicts.rend());
+  for (const Verdict &verdict : oldest_first) {
+    const std::string item = fmt::format("{}. {}", ++number, verdict.what);
     for (size_t route = 0; route < route_count; ++route) {
-      if (std::string text = summary(verdict->findings[route]); !text.empty())
-        facts.push_back({"trials", item, verdict->names[route], std::move(text)});
+      if (std::string text = summary(verdict.findings[route]); !text.empty())
+        facts.push_back({"trials", item, verdict.names[route], std::move(text)});
     }
-    facts.push_back({"trials", item, "winner", verdict->names[verdict->route]});
+    facts.push_back({"trials", item, "winner", verdict.names[verdict.route]});
   }
 }
 

@@ -65,6 +65,7 @@ int32_t device_in_use() {
   return -1;
 }
 
+// NOLINTNEXTLINE(misc-use-internal-linkage): gpu/runtime.hpp declares it
 uint64_t number_of_block(void *block) {
   static const DriverCall<decltype(cuPointerGetAttribute)> get_attribute("cuPointerGetAttribute");
   unsigned long long number = 0;

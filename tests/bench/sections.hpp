@@ -54,7 +54,7 @@ void start_mpi();
 std::vector<Row> time_mpi(const Options &options);
 
 // The distributed operators, beside the same work with no exchange, and beside SpFFT.
-void time_mpi_operators(const Options &options);
+void time_mpi_operators(const Options &given);
 
 // These two start this program again with other settings, and its section `task` then does the
 // work. The first gives the cost of the trials on the chosen backend, and the second that of the

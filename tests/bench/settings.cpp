@@ -35,9 +35,8 @@ Times in_processes(const std::string &settings, int64_t length, int copies = 1) 
   Times worst{};
   for (FILE *const pipe : pipes) {
     Times own{};
-    // NOLINTNEXTLINE(*-unchecked-string-to-number-conversion, cert-err34-c): the task has written
-    // them
     if (pipe == nullptr ||
+        // NOLINTNEXTLINE(*-unchecked-string-to-number-conversion): the task has written them
         std::fscanf(pipe, "%lf %lf %lf", &own.first, &own.warm, &own.new_plan) != 3)
       throw std::runtime_error(line + " has failed");
     pclose(pipe);
@@ -80,8 +79,9 @@ void run_task(const Options &options) {
   double spent = 0;
   for (; spent < 0.5 || calls < 3; ++calls) spent += time_once([&] { apply(plan); });
   std::vector<double> with_plan;
-  for (double all = 0; all < 0.3 || with_plan.size() < 3; all += with_plan.back())
-    with_plan.push_back(time_once([&] { apply(PwPlan(n, list, FERRY_PW_COMPLEX)); }));
+  double all = 0;
+  while (all < 0.3 || with_plan.size() < 3)
+    all += with_plan.emplace_back(time_once([&] { apply(PwPlan(n, list, FERRY_PW_COMPLEX)); }));
   fmt::print("{} {} {}\n", first, spent / calls, median(with_plan));
 }
 

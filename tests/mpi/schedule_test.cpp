@@ -70,14 +70,14 @@ std::string failure_of(const Call &call) {
 }  // namespace
 
 TEST_CASE("many bands go whole, and one on slabs", "[mpi][several]") {
-  Bands many(8 * world().size);
+  Bands many(int64_t{8} * world().size);
   CHECK(std::pair(many.apply(), many.add_density()) == std::pair<int64_t, int64_t>(8, 8));
   Bands one(1);
   CHECK(one.apply() + one.add_density() == 0);
 }
 
 TEST_CASE("one rank's setting or bound decides for all", "[mpi][several]") {
-  Bands job(8 * world().size);
+  Bands job(int64_t{8} * world().size);
   for (const auto &[name, value] :
        {std::pair{"FERRY_MPI_SCHEDULE", "slabs"}, {"FERRY_MPI_BAND_MEMORY", "1K"}}) {
     const Setting setting(name, is_culprit() ? value : "");
@@ -97,7 +97,7 @@ TEST_CASE("one rank's setting or bound decides for all", "[mpi][several]") {
 }
 
 TEST_CASE("the log says which schedule was taken, and why", "[mpi][several]") {
-  Bands job(9 * world().size);
+  Bands job(int64_t{9} * world().size);
   const CaughtErrors log;
   {
     const Setting level("FERRY_LOG", "info");
@@ -149,7 +149,7 @@ TEST_CASE("a rank that fails in any round fails them all, and nothing wrong is s
   Problem p = Problem::proposed(n, whole_box(n), FERRY_PW_COMPLEX, world().rank == 0 ? 1 : 0);
   p.flags = FERRY_ON_HOST;
   for (int64_t round = 0; round < 3; ++round) {
-    Bands job(5 * world().size, p);
+    Bands job(int64_t{5} * world().size, p);
     if (is_culprit()) watch.failing = "ferry_pw_add_density", watch.calls_before_failure = round;
     require_words(failure_of([&] { job.add_density(); }),
                   {culprit(), "ferry_pw_add_density", "No output has changed"});

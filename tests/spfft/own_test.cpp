@@ -175,7 +175,11 @@ TEST_CASE("a grid for the GPU stays on the device that was current when it was m
 TEST_CASE("the constructors of MPI 5's standard ABI exist", "[own]") {
   for (const std::string precision : {"", "Float"}) {
     const auto start = [&](const std::string &name) {
-      return "_ZN5spfft" + std::to_string((name + precision).size()) + name + precision + "C1E";
+      const std::string whole = name + precision;
+      return std::string("_ZN5spfft")
+          .append(std::to_string(whole.size()))
+          .append(whole)
+          .append("C1E");
     };
     for (const std::string &symbol :
          {start("Grid") + "iiiii23SpfftProcessingUnitTypeiP12MPI_ABI_Comm17SpfftExchangeType",

@@ -1,5 +1,6 @@
 #include "host/pw/band_lanes.hpp"
 
+#include <span>
 #include <utility>
 
 #include "host/complex_value.hpp"

@@ -36,8 +36,8 @@ void run_call(Call call, const Plan &plan, const Args *given, double scale, ferr
   if (!program) return;
 
   const bool some_rank_wants_bands = votes[1] != 0;
-  if (votes[0] == 0 && votes[2] != 0) votes = schedule->make_tables(pass);
-  if (votes[0] != 0 && some_rank_wants_bands) {
+  if (schedule && votes[0] == 0 && votes[2] != 0) votes = schedule->make_tables(pass);
+  if (schedule && votes[0] != 0 && some_rank_wants_bands) {
     program.reset();
     schedule->give_up(Schedule::few_bands);
     pass.local([&] { program = on_slabs(*request); });

@@ -77,7 +77,7 @@ void Regroup::lay_out(Side &side, std::span<const Box> theirs, bool sends,
     if (travels && side.is_direct) {
       start = nx * (((piece.first_plane - side.box.first_plane) * side.box.rows) + piece.first_row -
                     side.box.first_row);
-    } else if (travels && !(sends && latest != nullptr && piece == *latest)) {
+    } else if (travels && (!sends || latest == nullptr || piece != *latest)) {
       start = std::exchange(side.size, side.size + (nx * piece.all_rows()));
       latest = &piece;
     }

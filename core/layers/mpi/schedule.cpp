@@ -86,7 +86,7 @@ Schedule::Reason Schedule::choose(const toolkit::Layout &grids) {
                                     std::ssize(ranks) * most_vectors(request_.target)});
   const int64_t fitting = std::max<int64_t>(
       round_bytes / (request_.band * longest * plan.shape().frequency.type.bytes()), 1);
-  deal_.emplace(std::move(bands), fitting < 8 ? fitting : fitting / 8 * 8);
+  deal_ = Deal(std::move(bands), fitting < 8 ? fitting : fitting / 8 * 8);
 
   int32_t chosen = 0;
   check(ferry_device_get(&chosen));
@@ -140,9 +140,9 @@ Schedule::Reason Schedule::reserve_memory(const toolkit::Layout &grids) {
   const Plan &target = request_.target;
   const auto bound = static_cast<int64_t>(
       toolkit::read_bytes("FERRY_MPI_BAND_MEMORY").value_or(size_t{256} << 20));
-  const bool has_bands = deal_->shares()[rank_] > 0;
+  const bool has_bands = deal_.shares()[rank_] > 0;
   const int64_t workers =
-      std::ranges::count_if(deal_->shares(), [](int64_t bands) { return bands > 0; });
+      std::ranges::count_if(deal_.shares(), [](int64_t bands) { return bands > 0; });
   const int64_t whole = has_bands ? grids.elements() : 0;
   const int64_t block = std::min<int64_t>(grids.axes[toolkit::Layout::batch].extent, 2) *
                         plan.shape().space.elements();
@@ -150,9 +150,9 @@ Schedule::Reason Schedule::reserve_memory(const toolkit::Layout &grids) {
       (call_ == Call::apply ? block : workers * block) + (plan.has_rows() ? whole : 0);
   const int64_t lists =
       2 * request_.band *
-      ((deal_->most_bands(rank_) *
+      ((deal_.most_bands(rank_) *
         ((2 * plan.all_vectors()) + (&target != &plan ? 2 * target.all_vectors() : 0))) +
-       (deal_->most_bands() * std::max(plan.desc().count, target.desc().count)));
+       (deal_.most_bands() * std::max(plan.desc().count, target.desc().count)));
   const bool is_alone = plan.comm().size() == 1;
   if (!is_alone && std::max({whole, messages, lists}) > INT_MAX) return past_bound;
   const int64_t arrays = is_alone ? 0
@@ -170,7 +170,9 @@ Schedule::Reason Schedule::reserve_memory(const toolkit::Layout &grids) {
 }
 
 ferry_pw_plan *Schedule::tables_of(size_t which) const {
-  return reserved_[which] && reserved_[which]->tables ? reserved_[which]->tables->get() : nullptr;
+  if (!reserved_[which]) return nullptr;
+  const std::optional<PwPlan> &tables = reserved_[which]->tables;
+  return tables ? tables->get() : nullptr;
 }
 
 Votes Schedule::votes() const {
@@ -223,7 +225,7 @@ void Schedule::update_pace() {
       int64_t bands = 0;
       for (size_t rank = first; rank < ranks.size(); ++rank) {
         seconds += ranks[rank].kind == kind ? timings_[rank] : 0;
-        bands += ranks[rank].kind == kind ? deal_->shares()[rank] : 0;
+        bands += ranks[rank].kind == kind ? deal_.shares()[rank] : 0;
       }
       for (size_t rank = first; rank < ranks.size() && bands > 0; ++rank) {
         if (ranks[rank].kind == kind)
@@ -244,14 +246,14 @@ void Schedule::update_pace() {
 void Schedule::log(int64_t vote) const {
   if (rank_ != 0 || !logs_choices()) return;
   Communicator &comm = request_.plan.comm();
-  const int64_t choice = vote != 0 ? vote : -2 - (checksum(std::span(deal_->shares())) / 2);
+  const int64_t choice = vote != 0 ? vote : -2 - (checksum(std::span(deal_.shares())) / 2);
   if (std::exchange(comm.logged_choices[call_ == Call::apply ? 0 : 1], choice) == choice) return;
   const int64_t bands = request_.count / request_.band;
   if (vote == 0) {
     fmt::print(
         stderr, "ferry info: {} takes its {} bands whole, because {}. The ranks' shares are {}.\n",
         name_of(call_), bands, is_forced_ ? "FERRY_MPI_SCHEDULE says so" : "that should be faster",
-        fmt::join(deal_->shares(), ", "));
+        fmt::join(deal_.shares(), ", "));
     return;
   }
   const int64_t rank = comm.size() - 1 - (vote % comm.size());

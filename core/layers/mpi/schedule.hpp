@@ -11,7 +11,7 @@ namespace ferry::mpi {
 // The layout of a request's whole potential or density.
 template <class Args>
 toolkit::Layout whole_grids_of(const RequestWith<Args> &request) {
-  int32_t kind = FERRY_FACTOR_REAL;
+  int32_t kind = FERRY_FACTOR_REAL;  // NOLINT(misc-const-correctness): some Args change it
   if constexpr (requires { request.args.potential_kind; }) kind = request.args.potential_kind;
   if constexpr (requires { request.args.density_kind; }) kind = request.args.density_kind;
   const auto &n = request.plan.desc().n;
@@ -45,7 +45,7 @@ class Schedule {
   // Collective. It makes the tables that this rank lacks, and gives the ranks' votes afterwards.
   Votes make_tables(Pass &pass);
 
-  [[nodiscard]] const Deal &deal() const { return *deal_; }
+  [[nodiscard]] const Deal &deal() const { return deal_; }
   // The serial plans on the whole lists, if this rank has bands.
   [[nodiscard]] ferry_pw_plan *whole_plan() const { return tables_of(0); }
   [[nodiscard]] ferry_pw_plan *whole_target() const { return tables_of(1); }
@@ -72,7 +72,7 @@ class Schedule {
   Pace pace_;
   std::vector<double> timings_;  // room for each rank's
   double seconds_ = 0;
-  std::optional<Deal> deal_;
+  Deal deal_{{1}, 1};  // until `choose` has dealt
   std::array<std::shared_ptr<Reserved>, 3>
       reserved_;  // the plan's tables, the target's, and the arrays
   Reason reason_;

@@ -66,8 +66,8 @@ Axis Axis::make(int64_t n, const Tuning &tuning, std::vector<Complex<Real>> &tab
                          .twiddles = -1});
   axis.is_lean = tuning.may_be_lean && radices[0] <= largest_lean_radix;
   for (size_t sums = 0; sums < axis.geometries.size(); ++sums)
-    axis.geometries[sums] =
-        tuning.geometry(axis.passes, sizeof(Real) * ((2 * axis.pitch) + (sums * n)), axis.is_lean);
+    axis.geometries[sums] = tuning.geometry(
+        axis.passes, sizeof(Real) * ((size_t{2} * axis.pitch) + (sums * n)), axis.is_lean);
   return axis;
 }
 

@@ -86,7 +86,7 @@ struct Butterfly {
 
   template <int sign, int radix = size>
   FERRY_KERNEL void transform(Values &v) const {
-    if constexpr (is_shared && !is_seldom<radix>) {
+    if constexpr (is_shared && !is_seldom<radix>) {  // NOLINT(bugprone-branch-clone)
       transform<sign, radix - 1>(v);
     } else if (!is_shared || phase.pass.radix == radix) {
       Value points[radix];

@@ -52,6 +52,8 @@ Tuning::Tuning(Style style)
 // and a tile should be whole cache lines across.
 Geometry Tuning::geometry(std::span<const Pass> passes, size_t line_bytes, bool is_lean) const {
   constexpr double full_enough = 0.9;
+  constexpr std::array by_eighths{1.0, 0.86, 0.93,
+                                  0.86};  // for 0, 2, 4 and 6 lines past a multiple of 8
   const double room_for_threads = is_lean ? 640 : 384;
   const int32_t wave = vendor::threads_in_wave();
   const auto fitting = static_cast<int32_t>(std::max<size_t>(shared_bytes / line_bytes / 2 * 2, 2));
@@ -67,7 +69,7 @@ Geometry Tuning::geometry(std::span<const Pass> passes, size_t line_bytes, bool 
           {shared_bytes / (tile * line_bytes), 32, static_cast<size_t>(room_for_threads) / block}));
       const double score = fill * (fill >= full_enough ? 1 : 0.1 * fill * fill) *
                            std::sqrt(std::max(blocks, 1.0) * block / room_for_threads) *
-                           (tile % 8 == 0 ? 1 : (tile % 4 == 0 ? 0.93 : 0.86));
+                           by_eighths[tile % 8 / 2];
       if (score <= best_score) continue;
       best_score = score;
       best = {block, tile};

@@ -54,9 +54,9 @@ class Waves {
                     expected);
     }
     for (int call = 0; is_mixed && call < 16; ++call) contenders[0].run();
-    contenders.push_back({"no exchange", [&] {
-                            apply(serial_, is_mixed ? (rank_ == 0 ? bands_ : 0) : own_bands());
-                          }});
+    const int64_t on_first_rank = rank_ == 0 ? bands_ : 0;
+    contenders.push_back(
+        {"no exchange", [&] { apply(serial_, is_mixed ? on_first_rank : own_bands()); }});
     return race(contenders, options.rounds);
   }
 
