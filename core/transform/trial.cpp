@@ -99,14 +99,16 @@ class Trial {
     runners_[host_route](reference_->call());
   }
 
-  [[nodiscard]] double seconds_of(int route) const {
+  // A route that is far behind the fastest so far gets no second turn.
+  [[nodiscard]] double seconds_of(int route) {
     double best = INFINITY;
-    for (int turn = 0; turn < 2; ++turn) {
+    for (int turn = 0; turn < 2 && (turn == 0 || best < 4 * fastest_); ++turn) {
       const auto start = std::chrono::steady_clock::now();
       run(route);
       best = std::min(
           best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
     }
+    fastest_ = std::min(fastest_, best);
     return best;
   }
 
@@ -115,13 +117,14 @@ class Trial {
     const bool host_joins = runtime().settings.placement == toolkit::Placement::automatic &&
                             is_placeable(contest_.call);
     if (right < (host_joins ? 1 : 2)) return;
+    if (host_joins) {
+      if (!runners_[host_route]) runners_[host_route] = contest_.prepare(host_route);
+      findings_[host_route].seconds = seconds_of(host_route);
+    }
     for (int route = 0; route < host_route; ++route) {
       if (findings_[route].state == Finding::right)
         attempt(route, [&] { findings_[route].seconds = seconds_of(route); });
     }
-    if (!host_joins) return;
-    if (!runners_[host_route]) runners_[host_route] = contest_.prepare(host_route);
-    findings_[host_route].seconds = seconds_of(host_route);
   }
 
   const Contest &contest_;
@@ -130,6 +133,7 @@ class Trial {
   std::array<Kernel, route_count> runners_;
   std::optional<Sample> sample_;
   std::optional<Sample> reference_;
+  double fastest_ = INFINITY;
 };
 
 }  // namespace
