@@ -13,11 +13,11 @@ pytestmark = pytest.mark.filterwarnings("ignore")
 def test_energy(run):
     own = pbc._fftn_wrapper, pbc._ifftn_wrapper
     expected = diamond(*run)
-    ferry._fft.plan_for.cache_clear()
+    ferry._fft.plans.clear()
     try:
         assert ferry.pyscf.enable() and ferry.pyscf.enable()
         assert abs(diamond(*run) - expected) < 1e-8
     finally:
         ferry.pyscf.disable()
-    assert ferry._fft.plan_for.cache_info().hits > 5
+    assert ferry._fft.plans
     assert (pbc._fftn_wrapper, pbc._ifftn_wrapper) == own

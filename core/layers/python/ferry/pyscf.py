@@ -35,5 +35,8 @@ def disable() -> None:
 
 
 def _transform(original: Any, is_forward: bool, grids: Any) -> Any:
-    result = scipy_backend._any_axes(is_forward, False, grids, axes=(1, 2, 3))
+    from pyscf.lib import num_threads
+
+    workers = num_threads()
+    result = scipy_backend._any_axes(is_forward, False, grids, axes=(1, 2, 3), workers=workers)
     return original(grids) if result is NotImplemented else result
