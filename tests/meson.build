@@ -57,10 +57,11 @@ process_dep = declare_dependency(
 )
 
 # Tests run side by side, so idle threads must not spin. A trial would hide a backend's wrong number
-# behind the host's right one, and would choose a route by the clock.
+# behind the host's right one, and would choose a route by the clock. So would ferry choose its threads.
 test_environment = {
   'FERRY_VERIFY': 'off',
   'FERRY_GPU_FFT': 'vendor',
+  'OMP_NUM_THREADS': '2',
   'OMP_WAIT_POLICY': 'passive',
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
   'ASAN_OPTIONS': 'exitcode=99:protect_shadow_gap=0:verify_asan_link_order=0',
