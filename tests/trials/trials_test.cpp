@@ -226,8 +226,9 @@ TEST_CASE("like plans and threads share one trial", "[.device]") {
       });
     }
   }
-  // A trial runs each of four routes three times.
-  CHECK(rig().runs - runs == (4 * 3) + 4);
+  // One trial proves four routes and times them. The last two are far behind the second, so they
+  // get one turn in place of two. Then each thread makes its call.
+  CHECK(rig().runs - runs == 4 + (2 + 2 + 1 + 1) + 4);
 
   Case first;
   first.run();
