@@ -61,6 +61,14 @@ def through_ferry(function: Callable[[Any], Any], x: Any) -> Any:
         return function(x)
 
 
+def speedup(function: Callable[[Any], Any], x: Any) -> str:
+    """Check ferry's answer, and give SciPy's own time over that with the backend."""
+    ours, theirs = partial(through_ferry, function, x), partial(function, x)
+    assert abs(ours() - theirs()).max() < 1e-14 * abs(theirs()).max()
+    with_ferry, alone = best_times(ours, theirs)
+    return f"{alone / with_ferry:5.2f}"
+
+
 def against_scipy() -> None:
     """Time whole calls of scipy.fft with and without the backend, the result's allocation too."""
     functions = scipy.fft.fftn, scipy.fft.ifftn, scipy.fft.rfftn, scipy.fft.irfftn
@@ -68,13 +76,10 @@ def against_scipy() -> None:
     for n in 32, 48, 64, 75, 96, 128, 200:
         real = np.random.default_rng(n).normal(size=(n, n, n))
         box = real + 1j * real.T
-        ratios = []
-        for function, x in zip(functions, (box, box, real, scipy.fft.rfftn(real))):
-            ours, theirs = partial(through_ferry, function, x), partial(function, x)
-            assert abs(ours() - theirs()).max() < 1e-14 * abs(theirs()).max()
-            with_ferry, alone = best_times(ours, theirs)
-            ratios.append(f"{alone / with_ferry:5.2f}")
-        print(f"{n:3}^3", *ratios)
+        print(f"{n:3}^3", *map(speedup, functions, (box, box, real, scipy.fft.rfftn(real))))
+    for shape in (64, 64, 64), (300, 8, 300), (40, 200, 40):
+        along_y, x = partial(scipy.fft.fft, axis=1), np.random.default_rng(0).normal(size=shape) + 0j
+        print(f"fft along the middle of {shape}", speedup(along_y, x))
 
 
 def whole_runs(*names: str) -> None:
