@@ -56,6 +56,8 @@ foreach name : get_option('simd')
 endforeach
 highway_targets = '(@0@)'.format('|'.join(highway_names + ['HWY_EMU128', 'HWY_SCALAR']))
 kernel_args = ['-DHWY_COMPILE_ALL_ATTAINABLE', '-DHWY_DISABLED_TARGETS=~' + highway_targets, '-DHWY_IS_DEBUG_BUILD=0']
+# The prefetch for writing. An x86-64 processor that lacks it does nothing.
+kernel_args += cpp.get_supported_arguments('-mprfchw')
 sanitized_kernel_args = []
 if is_sanitized
   # Unrolled and with every check, they take over seven minutes to compile. Bounds are still checked.

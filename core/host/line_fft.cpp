@@ -212,7 +212,8 @@ void LineFft<Real>::run_and_return(const Source<Real> &source, const Reals<const
     twiddles += 2 * (radix - 1) * blocks;
     m *= radix;
   }
-  kernels_.radix[radices_.front()].last_back(work, sink, m, upcoming);
+  kernels_.radix[radices_.front()].last_back[sink.packing == hollow ? 1 : 0](work, sink, m,
+                                                                             upcoming);
 }
 
 template <class Real>

@@ -53,6 +53,11 @@ class LineFft {
     return offsets;
   }
 
+  // The packing for split elements of which only the frequencies from -reach to reach count.
+  [[nodiscard]] Packing packing_within(size_t reach) const {
+    return !bluestein_ && !coprime_ && 4 * reach <= n_ ? hollow : split;
+  }
+
   // The source is read in full before the sink is written, so they may be the same memory.
   void run(const Source<Real> &source, const Sink<Real> &sink, Real *work,
            Upcoming &upcoming) const;
@@ -63,7 +68,7 @@ class LineFft {
 
   // The rest needs a length and an instruction set that have the passes of operators.
   [[nodiscard]] bool has_operator_passes() const {
-    return !bluestein_ && kernels_.radix[1].last_back != nullptr;
+    return !bluestein_ && kernels_.radix[1].last_apart != nullptr;
   }
 
   // As `run`, where one side or both are lines apart.

@@ -36,6 +36,7 @@ struct Case {
   // Spheres in place of random cells: the share of the grid for the input, and for an output plan.
   std::array<double, 2> radii{};
   int64_t bands = 1 + static_cast<int64_t>(seed % 3);
+  std::array<GList, 2> lists{};  // or else these very lists
 
   [[nodiscard]] bool real() const { return kind != FERRY_PW_COMPLEX; }
   [[nodiscard]] int64_t band() const { return factor_kind == FERRY_FACTOR_SPINOR ? 2 : 1; }
@@ -49,10 +50,11 @@ struct Case {
   [[nodiscard]] double scale() const { return 0.7 / static_cast<double>(points(n)); }
 
   [[nodiscard]] GList list(int32_t of_kind, uint64_t salt) const {
-    const GList cells = radii[salt] != 0
-                            ? sphere(n, radii[salt], 0)
-                            : random_cells(n, seed / 3 % 2 == 0 ? 0.3 : 1, seed + salt);
-    return of_kind == FERRY_PW_REAL_HALF ? first_of_each_pair(cells, n) : cells;
+    GList all = lists[salt];
+    if (radii[salt] != 0) all = sphere(n, radii[salt], 0);
+    if (radii[salt] == 0 && all.empty())
+      all = random_cells(n, seed / 3 % 2 == 0 ? 0.3 : 1, seed + salt);
+    return of_kind == FERRY_PW_REAL_HALF ? first_of_each_pair(all, n) : all;
   }
   [[nodiscard]] ferry::PwPlan plan(const GList &cells, int32_t of_kind, int32_t toggled = 0) const {
     return {n, cells, of_kind, variant.flags ^ toggled, variant.padded_n(n)};
@@ -358,6 +360,29 @@ TEST_CASE("operators on many bands of a small grid", "[operators]") {
       check_apply(c, seed % 2 == 0 ? plain : with_diagonal, seed % 3 == 0 ? 0 : -0.5, seed % 4 < 2);
       check_density(c, seed % 7 != 0);
     });
+  }
+  sample.run();
+}
+
+// The host skips the frequencies past a quarter of the grid, unless the list has one.
+TEST_CASE("operators on lists that reach a quarter of the grid, or just past it", "[operators]") {
+  Sample sample;
+  uint64_t seed = 0;
+  for (const Dims &n :
+       {Dims{24, 32, 2}, Dims{48, 64, 1}, Dims{32, 48, 1}, Dims{64, 24, 1}, Dims{128, 8, 1},
+        Dims{8, 144, 1}, Dims{8, 256, 1}, Dims{512, 8, 1}, Dims{50, 54, 1}}) {
+    for (const int64_t excess : {0, 0, 0, 1, 2, 3, 4}) {
+      ++seed;
+      Case c{n, static_cast<int32_t>(seed % 3), real, Variant::nth(seed / 3 % 2), seed};
+      c.lists = {low_frequencies(n, excess), low_frequencies(n, excess == 0 ? 1 + (seed % 4) : 0)};
+      if (!c.real() && (excess == 0 || seed % 2 == 0)) c.bands = 8;
+      sample.add([=] {
+        check_apply(c, plain, 0, false);
+        check_apply(c, with_output_plan, 0, false);
+        check_density(c, true);
+        check_convolve(c, false, 0, false);
+      });
+    }
   }
   sample.run();
 }

@@ -35,6 +35,18 @@ GList whole_box(const Dims &n) {
   return by_length(all_cells(n));
 }
 
+GList low_frequencies(const Dims &n, int64_t excess) {
+  GList list = whole_box(n);
+  std::erase_if(list, [&](const Miller &g) {
+    const std::array sides{g[0], -g[0], g[1], -g[1]};
+    for (int64_t side = 0; side < 4; ++side) {
+      if (sides[side] > (n[side / 2] / 4) + (excess == side + 1 ? 1 : 0)) return true;
+    }
+    return false;
+  });
+  return list;
+}
+
 GList sphere(const Dims &n, double share, double offset) {
   GList list = all_cells(n);
   std::erase_if(list, [&](const Miller &g) {

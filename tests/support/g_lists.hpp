@@ -17,6 +17,10 @@ int64_t cell_of(const Miller &g, const Dims &n, int sign = 1);
 // Every cell, sorted by length.
 GList whole_box(const Dims &n);
 
+// The cells with |h| and |k| up to a quarter of the grid. An `excess` of 1 to 4 adds one more value
+// on one side: of +h, -h, +k or -k.
+GList low_frequencies(const Dims &n, int64_t excess);
+
 // The ellipsoid with radius share * n + offset along each axis, sorted by length.
 GList sphere(const Dims &n, double share, double offset);
 

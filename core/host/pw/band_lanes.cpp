@@ -21,22 +21,23 @@ size_t pitch_for(size_t elements, size_t element) {
 template <class Real>
 std::unique_ptr<BandLanes<Real>> BandLanes<Real>::make(const Kernels<Real> &kernels,
                                                        const toolkit::MillerList &list,
-                                                       const std::array<int64_t, 2> &allocated) {
+                                                       const std::array<int64_t, 2> &allocated,
+                                                       const Reach &reach) {
   const auto &n = list.n();
   const auto bytes = static_cast<int64_t>(kernels.element_size() * sizeof(Real));
   const auto is_fast = [](int64_t length) {
     return length <= 512 && !choose_radices(length).empty();
   };
-  if (kernels.radix[1].last_back == nullptr || !std::ranges::all_of(n, is_fast) ||
+  if (kernels.radix[1].last_apart == nullptr || !std::ranges::all_of(n, is_fast) ||
       n[0] * n[1] * n[2] * bytes > (20 << 20) || list.size() * bytes > (2 << 20))
     return nullptr;
-  auto lanes = std::make_unique<BandLanes>(kernels, list, allocated);
+  auto lanes = std::make_unique<BandLanes>(kernels, list, allocated, reach);
   return lanes->sticks_size() * sizeof(Real) <= (5 << 20) ? std::move(lanes) : nullptr;
 }
 
 template <class Real>
 BandLanes<Real>::BandLanes(const Kernels<Real> &kernels, const toolkit::MillerList &list,
-                           const std::array<int64_t, 2> &allocated)
+                           const std::array<int64_t, 2> &allocated, const Reach &reach)
     : kernels_(kernels),
       lanes_(static_cast<int64_t>(kernels.lanes)),
       element_(kernels.element_size()),
@@ -44,6 +45,8 @@ BandLanes<Real>::BandLanes(const Kernels<Real> &kernels, const toolkit::MillerLi
       x_(kernels, list.n()[0], true),
       y_(kernels, list.n()[1]),
       z_(kernels, list.n()[2]),
+      x_packing_(x_.packing_within(reach[0])),
+      y_packing_(y_.packing_within(reach[1])),
       line_size_(std::ranges::max(list.n()) * element_) {
   const size_t nx = x_.length();
   const size_t ny = y_.length();
@@ -107,6 +110,7 @@ bool BandLanes<Real>::suits(int64_t bands) const {
 template <class Real>
 void BandLanes<Real>::load_sticks(const Member &member, const Real *lists, int64_t distance,
                                   int64_t bands, Real *sticks, const Desk &desk) const {
+  const auto next_stick = static_cast<ptrdiff_t>(element_);
   const Share planes = member.share(static_cast<int64_t>(z_.length()));
   for (int64_t z = planes.begin; z < planes.end; ++z)
     std::fill_n(sticks + (z * stick_pitch_) + (sticks_ * element_), element_, Real{});
@@ -122,7 +126,7 @@ void BandLanes<Real>::load_sticks(const Member &member, const Real *lists, int64
         store_value(load_value(list, entry.g), line + entry.place, 0);
     }
     z_.run({desk.line, from_line_.data(), interleaved},
-           {sticks + (stick * element_), z_to_sticks_.data(), split}, desk.work);
+           {sticks + (stick * element_), z_to_sticks_.data(), split, next_stick}, desk.work);
   }
 }
 
@@ -163,7 +167,7 @@ void BandLanes<Real>::prepare(const Desk &desk) const {
 template <class Real>
 void BandLanes<Real>::open_plane(const Real *sticks, const Desk &desk) const {
   for (size_t column = 0; column < columns_; ++column) {
-    y_.run({sticks, &y_from_sticks_[column * y_.length()], split},
+    y_.run({sticks, &y_from_sticks_[column * y_.length()], y_packing_},
            {desk.plane + (column * element_), y_to_plane_.data(), split}, desk.work);
   }
 }
@@ -172,7 +176,7 @@ template <class Real>
 void BandLanes<Real>::close_plane(Real *sticks, const Desk &desk) const {
   for (size_t column = 0; column < columns_; ++column) {
     y_.run({desk.plane + (column * element_), y_from_plane_.data(), split},
-           {sticks, &y_to_sticks_[column * y_.length()], split}, desk.work);
+           {sticks, &y_to_sticks_[column * y_.length()], y_packing_}, desk.work);
   }
 }
 
@@ -200,9 +204,9 @@ void BandLanes<Real>::apply(const ferry_apply_args &args, double scale) const {
           open_plane(sticks + (z * stick_pitch_), desk);
           for (size_t y = 0; y < y_.length(); ++y, potential += allocated_[0]) {
             Real *const row = desk.plane + (y * row_pitch_);
-            x_.run_and_return({row, from_row_.data(), split},
+            x_.run_and_return({row, from_row_.data(), x_packing_},
                               {potential, to_factors_.data(), false, true},
-                              {row, back_to_row_.data(), split}, desk.work, nothing);
+                              {row, back_to_row_.data(), x_packing_}, desk.work, nothing);
           }
           close_plane(sticks + (z * stick_pitch_), desk);
         }
@@ -251,7 +255,7 @@ void BandLanes<Real>::add_density(const ferry_density_args &args, double scale) 
           Real *density = static_cast<Real *>(args.density) + (z * allocated_[0] * allocated_[1]);
           open_plane(plane, desk);
           for (size_t y = 0; y < y_.length(); ++y, density += allocated_[0]) {
-            x_.run_and_square({desk.plane + (y * row_pitch_), from_row_.data(), split},
+            x_.run_and_square({desk.plane + (y * row_pitch_), from_row_.data(), x_packing_},
                               {desk.line, to_sums_.data(), false}, weights.data(), desk.work,
                               nothing);
             kernels_.add_lanes(desk.line, density, x_.length());

@@ -14,6 +14,7 @@
 
 #include "ferry/operators.h"
 #include "host/line_fft.hpp"
+#include "host/pw/columns.hpp"
 #include "host/pw/selection.hpp"
 #include "toolkit/miller.hpp"
 
@@ -25,10 +26,11 @@ class BandLanes {
   // Null unless some batch would gain by it.
   static std::unique_ptr<BandLanes> make(const Kernels<Real> &kernels,
                                          const toolkit::MillerList &list,
-                                         const std::array<int64_t, 2> &allocated);
+                                         const std::array<int64_t, 2> &allocated,
+                                         const Reach &reach);
 
   BandLanes(const Kernels<Real> &kernels, const toolkit::MillerList &list,
-            const std::array<int64_t, 2> &allocated);
+            const std::array<int64_t, 2> &allocated, const Reach &reach);
 
   // Whether so many bands fill enough of the lanes.
   [[nodiscard]] bool suits(int64_t bands) const;
@@ -84,6 +86,8 @@ class BandLanes {
   LineFft<Real> x_;
   LineFft<Real> y_;
   LineFft<Real> z_;
+  Packing x_packing_;  // on the side of the frequencies
+  Packing y_packing_;
   size_t line_size_;
   size_t columns_ = 0;
   size_t sticks_ = 0;

@@ -18,6 +18,7 @@ Columns::Columns(const toolkit::MillerList &list, bool real, size_t lanes)
     row_of_[k] = {.band = static_cast<uint32_t>(rows_.size() / lanes),
                   .lane = static_cast<uint32_t>(rows_.size() % lanes)};
     rows_.push_back(k);
+    reach_[1] = std::max(reach_[1], std::min(k, needed.size() - k));
   }
 
   // Number every block first, so that place() can say which are in use.
@@ -26,7 +27,10 @@ Columns::Columns(const toolkit::MillerList &list, bool real, size_t lanes)
   needed.assign(block_of_.size(), 0);
   for (int64_t g = 0; g < list.size(); ++g) needed[place(g).block] = 1;
   const auto kept = static_cast<size_t>(std::ranges::count(needed, 1));
-  for (size_t i = 0; i < needed.size(); ++i) block_of_[i] = needed[i] != 0 ? blocks_++ : kept;
+  for (size_t i = 0; i < needed.size(); ++i) {
+    block_of_[i] = needed[i] != 0 ? blocks_++ : kept;
+    if (needed[i] != 0) reach_[0] = std::max(reach_[0], std::min(i % nx_, nx_ - (i % nx_)));
+  }
   if (kept < needed.size()) ++blocks_;
 }
 

@@ -5,12 +5,16 @@
 // element per z plane, with a row in each lane. Only blocks that hold a listed column are kept.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
 #include "toolkit/miller.hpp"
 
 namespace ferry::host {
+
+// The largest |h| and |k| of a list.
+using Reach = std::array<size_t, 2>;
 
 class Columns {
  public:
@@ -31,6 +35,8 @@ class Columns {
   // not needed, and backward it is zero.
   [[nodiscard]] size_t blocks() const { return blocks_; }
   [[nodiscard]] size_t block(size_t band, size_t h) const { return block_of_[(band * nx_) + h]; }
+
+  [[nodiscard]] const Reach &reach() const { return reach_; }
 
   [[nodiscard]] Place place(int64_t g) const {
     toolkit::Cell cell = list_[g];
@@ -54,6 +60,7 @@ class Columns {
   size_t lanes_;
   size_t nx_;
   size_t blocks_ = 0;
+  Reach reach_{};
   std::vector<size_t> rows_;
   std::vector<Row> row_of_;
   std::vector<size_t> block_of_;

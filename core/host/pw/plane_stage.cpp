@@ -10,9 +10,10 @@ PlaneStage<Real>::PlaneStage(const Kernels<Real> &kernels, const PlaneShape &sha
                              const std::function<ptrdiff_t(size_t)> &block_offset)
     : kernels_(kernels),
       shape_(shape),
-      packing_(packing),
       x_(kernels, shape.nx),
       y_(kernels, shape.ny, true),
+      packing_(packing == split ? x_.packing_within(columns.reach()[0]) : packing),
+      strip_packing_(y_.packing_within(columns.reach()[1])),
       element_(kernels.element_size()),
       strip_points_(element_ / shape.width()),
       bands_(columns.bands()),
@@ -118,17 +119,17 @@ void PlaneStage<Real>::deposit(const Strip &strip, Packing order, Real *work) co
 
 template <class Real>
 Source<Real> PlaneStage<Real>::fetched(const Strip &strip, const Real *work) const {
-  return {work + buffer_of(strip), from_strip_.data(), split};
+  return {work + buffer_of(strip), from_strip_.data(), strip_packing_};
 }
 
 template <class Real>
 Sink<Real> PlaneStage<Real>::to_deposit(const Strip &strip, Real *work) const {
-  return {work + buffer_of(strip), to_strip_.data(), split};
+  return {work + buffer_of(strip), to_strip_.data(), strip_packing_};
 }
 
 template <class Real>
 Sink<Real> PlaneStage<Real>::returning_to_deposit(const Strip &strip, Real *work) const {
-  return {work + buffer_of(strip), back_to_strip_.data(), split};
+  return {work + buffer_of(strip), back_to_strip_.data(), strip_packing_};
 }
 
 template <class Real>

@@ -112,9 +112,10 @@ class PlaneStage {
 
   const Kernels<Real> &kernels_;
   PlaneShape shape_;
-  Packing packing_;
   LineFft<Real> x_;
   LineFft<Real> y_;
+  Packing packing_;  // of the blocks
+  Packing strip_packing_;
   size_t element_;
   size_t strip_points_;
   size_t bands_;

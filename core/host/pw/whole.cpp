@@ -35,8 +35,9 @@ PlaneWave<Real>::PlaneWave(const Kernels<Real> &kernels, const toolkit::MillerLi
                                  })),
       from_blocks_(sticks_.fft().source_offsets(Strided{plane_step_})),
       to_blocks_(sticks_.fft().sink_offsets(Direction::backward, Strided{plane_step_})),
-      band_lanes_(kind == FERRY_PW_COMPLEX ? BandLanes<Real>::make(kernels, list, shape.allocated)
-                                           : nullptr) {}
+      band_lanes_(kind == FERRY_PW_COMPLEX
+                      ? BandLanes<Real>::make(kernels, list, shape.allocated, columns.reach())
+                      : nullptr) {}
 
 template <class Real>
 void PlaneWave<Real>::run(Direction direction, const ferry_work &work) const {

@@ -71,6 +71,22 @@ HWY_INLINE Element<Real> rotate(const Element<Real> &a, size_t k) {
 template <size_t R, class Real>
 HWY_INLINE void butterfly(Legs<R, Real> &x);
 
+// The column of length 4 that starts at leg j of a hollow line: its two middle legs are zero.
+template <size_t R, class In, class Real = In::Number>
+HWY_INLINE Legs<4, Real> hollow_column(const In &in, size_t j) {
+  const Element<Real> low = in.get(j);
+  const Element<Real> high = in.get(j + (3 * R / 4));
+  return {add(low, high), add_i(low, high), subtract(low, high), subtract_i(low, high)};
+}
+
+// Gives only the legs below R/4 and from 3R/4 on. R is a power of two.
+template <class In>
+struct Hollow : In {};
+template <class In>
+constexpr bool is_hollow = false;
+template <class In>
+constexpr bool is_hollow<Hollow<In>> = true;
+
 // R = A B as B columns of length A, then A rows of length B. Coprime factors need no twiddles
 // between the two (Good and Thomas); others do (Cooley and Tukey).
 template <size_t R>
@@ -94,9 +110,13 @@ struct Composite {
     FERRY_UNROLL
     for (size_t j = 0; j < B; ++j) {
       Legs<A, Real> column{};
-      FERRY_UNROLL
-      for (size_t p = 0; p < A; ++p) column[p] = in.get(((B * p) + (coprime ? A * j : j)) % R);
-      butterfly<A>(column);
+      if constexpr (is_hollow<In>) {
+        column = hollow_column<R>(in, j);
+      } else {
+        FERRY_UNROLL
+        for (size_t p = 0; p < A; ++p) column[p] = in.get(((B * p) + (coprime ? A * j : j)) % R);
+        butterfly<A>(column);
+      }
       FERRY_UNROLL
       for (size_t q = first; q < A; q += step) {
         rows[q][j] = coprime ? column[q] : rotate<R>(column[q], j * q);
@@ -152,7 +172,7 @@ HWY_INLINE void butterfly(const In &in, Out out) {
     Composite<R>::template run_rows<0, 2>(in, out);
     asm volatile("" ::: "memory");
     Composite<R>::template run_rows<1, 2>(in, out);
-  } else if constexpr (R > 4 && first_factor(R) < R) {
+  } else if constexpr ((R > 4 && first_factor(R) < R) || is_hollow<In>) {
     Composite<R>::template run_rows<0, 1>(in, out);
   } else {
     Legs<R, typename In::Number> x{};

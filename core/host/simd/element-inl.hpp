@@ -121,17 +121,19 @@ HWY_INLINE void store(const Element<Real> &element, Real *to) {
 }
 
 // The address may lie past the array: it is never read, nor formed as a pointer.
+// A prefetch for writing also takes the line from the other cores that have read it.
+template <bool for_writing = false>
 HWY_INLINE void prefetch_line(uintptr_t address) {
   // NOLINTNEXTLINE(*-int-to-ptr)
-  __builtin_prefetch(reinterpret_cast<const void *>(address), 0, 2);
+  __builtin_prefetch(reinterpret_cast<const void *>(address), for_writing ? 1 : 0, 2);
 }
 
-template <size_t reals, class Real>
+template <size_t reals, bool for_writing = false, class Real>
 HWY_INLINE void prefetch(const Real *base, ptrdiff_t ahead) {
   const uintptr_t address = reinterpret_cast<uintptr_t>(base) + (ahead * sizeof(Real));
   FERRY_UNROLL
   for (size_t line = 0; line < reals * sizeof(Real); line += cache_line) {
-    prefetch_line(address + line);
+    prefetch_line<for_writing>(address + line);
   }
 }
 

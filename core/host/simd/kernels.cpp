@@ -29,8 +29,10 @@ constexpr RadixPasses<Real> passes() {
     all.first = {
         {{first_pass<R, split, false, Real>, first_pass<R, split, true, Real>},
          {first_pass<R, interleaved, false, Real>, first_pass<R, interleaved, true, Real>}}};
+    all.first[hollow] = all.first[split];
     all.middle = middle_pass<R, Real>;
-    all.last = {last_pass<R, split, Real>, last_pass<R, interleaved, Real>};
+    all.last = {last_pass<R, split, Real>, last_pass<R, interleaved, Real>,
+                last_pass<R, split, Real>};
   }
   // They double the time to compile, which the fallbacks for old processors are not worth.
   if constexpr (R > 0 && name() != "sse4" && name() != "scalar") {
@@ -38,7 +40,12 @@ constexpr RadixPasses<Real> passes() {
     all.meet_shared = {meet_pass<R, false, true, Real>, meet_pass<R, true, true, Real>};
     all.first_apart = {first_pass_apart<R, false, Real>, first_pass_apart<R, true, Real>};
     all.last_apart = last_pass_apart<R, Real>;
-    all.last_back = last_pass_back<R, Real>;
+    all.last_back.fill(last_pass_back<R, Real>);
+    if constexpr (R % 4 == 0) {
+      if constexpr (R != 12) all.first[hollow][1] = first_pass_hollow<R, Real>;
+      all.last[hollow] = last_pass_hollow<R, false, Real>;
+      all.last_back[1] = last_pass_hollow<R, true, Real>;
+    }
     all.square = {square_pass<R, false, Real>, square_pass<R, true, Real>};
   }
   return all;

@@ -16,7 +16,9 @@
 
 namespace ferry::host {
 
-enum Packing : uint8_t { split, interleaved };
+// A hollow line is split, and lacks the indices strictly between n/4 and 3n/4, as a wave function's
+// does. A pass may skip them, or else finds zeros there in a source, and spare room in a sink.
+enum Packing : uint8_t { split, interleaved, hollow };
 
 inline constexpr size_t largest_radix = 16;
 inline constexpr size_t most_lanes = 16;
@@ -86,7 +88,7 @@ struct RadixPasses {
   // work[q m + j] = twiddle(j, q) DFT(source[j R + p])[q], for j < m. By [packing][has twiddles].
   using First = void (*)(const Source<Real> &source, Real *work, size_t m, const Real *twiddles,
                          Upcoming &upcoming);
-  std::array<std::array<First, 2>, 2> first;
+  std::array<std::array<First, 2>, 3> first;
   // The same in place, from work[p m + j], on each of `blocks` runs of R m elements. With
   // `by_block`, the twiddles go with the block in place of j.
   void (*middle)(Real *work, size_t blocks, size_t m, const Real *twiddles, bool by_block,
@@ -94,7 +96,7 @@ struct RadixPasses {
   // sink[b R + q] = DFT(work[b R + p])[q], for b < blocks. By packing.
   using Last = void (*)(const Real *work, const Sink<Real> &sink, size_t blocks,
                         Upcoming &upcoming);
-  std::array<Last, 2> last;
+  std::array<Last, 3> last;
 
   // Only the wide instruction sets have the rest. These two are `first` and `last` on lines apart.
   using FirstApart = void (*)(const Apart<const Real> &source, Real *work, size_t m,
@@ -108,8 +110,9 @@ struct RadixPasses {
   std::array<Meet, 2> meet;
   // The same, where each slot has one factor for all its lanes.
   std::array<Meet, 2> meet_shared;
-  // The last pass of the way back: sink[j R + q] = DFT(work[p m + j])[q], for a split sink.
-  void (*last_back)(const Real *work, const Sink<Real> &sink, size_t m, Upcoming &upcoming);
+  // The last pass of the way back: sink[j R + q] = DFT(work[p m + j])[q], for j < m. By [is
+  // hollow], and never interleaved.
+  std::array<Last, 2> last_back;
   // A last pass that adds the squares of its results to `sums`, times one weight for each of the W
   // or 2W sums. By [is paired].
   using Square = void (*)(const Real *work, size_t blocks, const Reals<Real> &sums,

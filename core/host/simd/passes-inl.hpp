@@ -30,6 +30,14 @@ struct ToTable {
   }
 };
 
+// The compiler drops the work that only the middle legs need.
+template <size_t R, class Real>
+struct ToHollow : ToTable<split, Real> {
+  HWY_INLINE void put(size_t q, const Element<Real> &value) const {
+    if (4 * q < R || 4 * (q + 1) > 3 * R) ToTable<split, Real>::put(q, value);
+  }
+};
+
 template <class Real>
 struct FromWork {
   using Number = Real;
@@ -54,7 +62,8 @@ HWY_INLINE void prefetch_legs(const Elements<Real> &elements, const ptrdiff_t *o
   if (elements.ahead == 0) return;
   FERRY_UNROLL
   for (size_t p = 0; p < R; ++p) {
-    prefetch<element_size<std::remove_const_t<Real>>>(elements.base, offsets[p] + elements.ahead);
+    prefetch<element_size<std::remove_const_t<Real>>, !std::is_const_v<Real>>(
+        elements.base, offsets[p] + elements.ahead);
   }
 }
 
@@ -129,6 +138,45 @@ void last_pass(const Real *work, const Sink<Real> &given, size_t blocks, Upcomin
     prefetch_legs<R>(sink, offsets);
     butterfly<R, true>(FromWork<Real>{work, element_size<Real>},
                        ToTable<packing, Real>{sink.base, offsets});
+  }
+}
+
+// Index n/4 is a middle leg of the first butterfly, so a hollow pass does that one in full.
+template <size_t R, class Real>
+void first_pass_hollow(const Source<Real> &given, Real *work, size_t m, const Real *twiddles,
+                       Upcoming &upcoming) {
+  const Source<Real> source = given;
+  const size_t step = m * element_size<Real>;
+  Prefetcher<R, Real> prefetcher(upcoming, m);
+  const ptrdiff_t *offsets = source.offsets;
+  prefetcher.advance();
+  prefetch_legs<R>(source, offsets);
+  butterfly<R, true>(FromTable<split, Real>{source.base, offsets},
+                     ToWork<false, Real>{work, step, nullptr});
+  for (size_t j = 1; j < m; ++j) {
+    offsets += R, work += element_size<Real>, twiddles += 2 * (R - 1);
+    prefetcher.advance();
+    prefetch_legs<R>(source, offsets);
+    butterfly<R, true>(Hollow<FromTable<split, Real>>{{source.base, offsets}},
+                       ToWork<true, Real>{work, step, twiddles});
+  }
+}
+
+// Serves the way back too, where the legs lie `count` elements apart.
+template <size_t R, bool is_back, class Real>
+void last_pass_hollow(const Real *work, const Sink<Real> &given, size_t count, Upcoming &upcoming) {
+  const Sink<Real> sink = given;
+  const size_t step = (is_back ? count : 1) * element_size<Real>;
+  Prefetcher<R, Real> prefetcher(upcoming, count);
+  const ptrdiff_t *offsets = sink.offsets;
+  prefetcher.advance();
+  if (!is_back) prefetch_legs<R>(sink, offsets);
+  butterfly<R, true>(FromWork<Real>{work, step}, ToTable<split, Real>{sink.base, offsets});
+  for (size_t j = 1; j < count; ++j) {
+    offsets += R, work += (is_back ? 1 : R) * element_size<Real>;
+    prefetcher.advance();
+    if (!is_back) prefetch_legs<R>(sink, offsets);
+    butterfly<R, true>(FromWork<Real>{work, step}, ToHollow<R, Real>{{sink.base, offsets}});
   }
 }
 
