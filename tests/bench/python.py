@@ -78,8 +78,8 @@ def against_scipy() -> None:
         box = real + 1j * real.T
         print(f"{n:3}^3", *map(speedup, functions, (box, box, real, scipy.fft.rfftn(real))))
     for shape in (64, 64, 64), (300, 8, 300), (40, 200, 40):
-        along_y, x = partial(scipy.fft.fft, axis=1), np.random.default_rng(0).normal(size=shape) + 0j
-        print(f"fft along the middle of {shape}", speedup(along_y, x))
+        x = np.random.default_rng(0).normal(size=shape) + 0j
+        print(f"fft along the middle of {shape}", speedup(partial(scipy.fft.fft, axis=1), x))
 
 
 def whole_runs(*names: str) -> None:
