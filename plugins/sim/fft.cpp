@@ -179,7 +179,14 @@ FftPlan create_fft(FftShape shape, size_t &work_bytes) {
   check_beside_capture();
   auto plan =
       std::make_unique<Plan>(Plan{.state = std::make_shared<PlanState>(shape), .tables = nullptr});
-  plan->tables = allocate(table_bytes, FERRY_MEMORY_DEVICE);
+  Handles &handles = machine().handles[plan->state->device];
+  handles.add(plan.get());
+  try {
+    plan->tables = allocate(table_bytes, FERRY_MEMORY_DEVICE);
+  } catch (...) {
+    handles.remove(plan.get());
+    throw;
+  }
   work_bytes = plan->state->work_bytes();
   ++machine().counters.plans;
   ++machine().counters.plans_made;
@@ -189,6 +196,7 @@ FftPlan create_fft(FftShape shape, size_t &work_bytes) {
 void destroy_fft(FftPlan plan) {
   const Call call(__func__, Call::ends);
   const std::unique_ptr<Plan> owner(static_cast<Plan *>(plan));
+  machine().handles[owner->state->device].remove(plan);
   owner->state->destroyed = true;
   --machine().counters.plans;
   release(owner->tables, FERRY_MEMORY_DEVICE);

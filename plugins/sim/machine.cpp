@@ -51,6 +51,7 @@ void reset_device() {
   const std::lock_guard lock(machine().mutex);
   drop_queues(working_device());
   drop_blocks(working_device());
+  machine().handles[working_device()].end_all();
   ++machine().resets[working_device()];
 }
 

@@ -5,7 +5,10 @@
 #include <atomic>
 #include <cstdint>
 #include <mutex>
+#include <set>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "gpu/context.hpp"
 
@@ -28,6 +31,24 @@ struct Counters {
   int64_t plans = 0;
 };
 
+// One device's events and FFT plans. A reset ends them, but their records stay, so that a later use
+// is caught.
+class Handles {
+ public:
+  void add(const void *record) { alive_.insert(hidden(record)); }
+  void remove(const void *record) { alive_.erase(hidden(record)); }
+  void end_all() {
+    for (const uintptr_t address : std::exchange(alive_, {})) ended_.push_back(~address);
+  }
+
+ private:
+  // A leak checker must not find the living ones here, but only with their owners.
+  static uintptr_t hidden(const void *record) { return ~reinterpret_cast<uintptr_t>(record); }
+
+  std::set<uintptr_t> alive_;
+  std::vector<uintptr_t> ended_;
+};
+
 struct Machine {
   // Queued work runs under it, and may come back in through the pool.
   std::recursive_mutex mutex;
@@ -37,6 +58,7 @@ struct Machine {
   bool has_fft = true;
   bool is_like_cufft = false;
   std::array<std::atomic<uint64_t>, most_devices> resets{};
+  std::array<Handles, most_devices> handles;
   Counters counters;
   // Of ferry's own kernel, since this was last cleared: its threads' turns, and those that had
   // work.

@@ -215,12 +215,15 @@ void restore_capture_mode(int mode) {
 
 Event create_event() {
   const Call call(__func__);
+  auto state = std::make_unique<EventState>(EventState{.device = working_device(), .mark = {}});
+  machine().handles[state->device].add(state.get());
   ++machine().counters.events;
-  return new EventState{.device = working_device(), .mark = {}};
+  return state.release();
 }
 
 void destroy_event(Event event) {
   const Call call(__func__, Call::ends);
+  machine().handles[state_of(event).device].remove(event);
   delete &state_of(event);
   --machine().counters.events;
   call.finish();
