@@ -38,7 +38,7 @@ mpi_tests = executable(
   [
     '../support/array.cpp', '../support/famine.cpp', 'cost_test.cpp', 'failures_test.cpp', 'gpu_aware_test.cpp',
     'operator_failures_test.cpp', 'operators_test.cpp', 'results_test.cpp', 'schedule_test.cpp', 'watch.cpp', 'world.cpp',
-    mpi_gpu_aware, mpi_sharing,
+    'yielding.cpp', mpi_gpu_aware, mpi_sharing,
   ],
   include_directories: core_include,
   cpp_pch: '../support/precompiled.hpp',
