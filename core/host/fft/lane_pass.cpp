@@ -27,7 +27,7 @@ bool goes_apart(const LineFft<Real> &fft, const Axis &axis, ptrdiff_t stride) {
 }
 
 template <class Real>
-class LanePass final : public Pass<Real> {
+class LanePass final : public AxisPass<Real> {
  public:
   LanePass(const Kernels<Real> &kernels, std::shared_ptr<const LineFft<Real>> fft, const Axis &axis,
            Direction direction, const PassStrides &strides);
@@ -217,16 +217,16 @@ void LanePass<Real>::complex_to_real(const Apart<const Real> &from, const Apart<
 }  // namespace
 
 template <class Real>
-Passes<Real> make_lane_passes(const Kernels<Real> &kernels, const Axis &axis,
-                              const StridesEachWay &strides) {
+AxisPasses<Real> make_lane_passes(const Kernels<Real> &kernels, const Axis &axis,
+                                  const StridesEachWay &strides) {
   return each_way<LanePass, Real>(
       strides, kernels, std::make_shared<const LineFft<Real>>(kernels, axis.complex_length()),
       axis);
 }
 
-template Passes<float> make_lane_passes(const Kernels<float> &, const Axis &,
-                                        const StridesEachWay &);
-template Passes<double> make_lane_passes(const Kernels<double> &, const Axis &,
-                                         const StridesEachWay &);
+template AxisPasses<float> make_lane_passes(const Kernels<float> &, const Axis &,
+                                            const StridesEachWay &);
+template AxisPasses<double> make_lane_passes(const Kernels<double> &, const Axis &,
+                                             const StridesEachWay &);
 
 }  // namespace ferry::host

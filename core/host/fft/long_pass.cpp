@@ -7,7 +7,7 @@ namespace ferry::host {
 namespace {
 
 template <class Real>
-class LongPass final : public Pass<Real> {
+class LongPass final : public AxisPass<Real> {
  public:
   LongPass(const Kernels<Real> &kernels, std::shared_ptr<const LongLine<Real>> line,
            const Axis &axis, Direction direction, const PassStrides &strides)
@@ -150,15 +150,15 @@ class LongPass final : public Pass<Real> {
 }  // namespace
 
 template <class Real>
-Passes<Real> make_long_passes(const Kernels<Real> &kernels, const Axis &axis,
-                              const StridesEachWay &strides) {
+AxisPasses<Real> make_long_passes(const Kernels<Real> &kernels, const Axis &axis,
+                                  const StridesEachWay &strides) {
   return each_way<LongPass, Real>(strides, kernels, make_long_line(kernels, axis.complex_length()),
                                   axis);
 }
 
-template Passes<float> make_long_passes(const Kernels<float> &, const Axis &,
-                                        const StridesEachWay &);
-template Passes<double> make_long_passes(const Kernels<double> &, const Axis &,
-                                         const StridesEachWay &);
+template AxisPasses<float> make_long_passes(const Kernels<float> &, const Axis &,
+                                            const StridesEachWay &);
+template AxisPasses<double> make_long_passes(const Kernels<double> &, const Axis &,
+                                             const StridesEachWay &);
 
 }  // namespace ferry::host

@@ -83,12 +83,12 @@ struct PassNeeds {
 };
 
 template <class Real>
-class Pass {
+class AxisPass {
  public:
-  Pass() = default;
-  Pass(const Pass &) = delete;
-  Pass &operator=(const Pass &) = delete;
-  virtual ~Pass() = default;
+  AxisPass() = default;
+  AxisPass(const AxisPass &) = delete;
+  AxisPass &operator=(const AxisPass &) = delete;
+  virtual ~AxisPass() = default;
 
   // The loops come in the order of their strides, shortest first.
   [[nodiscard]] virtual PassNeeds needs(const Loops &loops, int threads) const = 0;
@@ -100,26 +100,26 @@ class Pass {
 
 // Forward, then backward. The two share their tables.
 template <class Real>
-using Passes = std::array<std::unique_ptr<const Pass<Real>>, 2>;
+using AxisPasses = std::array<std::unique_ptr<const AxisPass<Real>>, 2>;
 using StridesEachWay = std::array<PassStrides, 2>;
 
 // A line in each lane.
 template <class Real>
-Passes<Real> make_lane_passes(const Kernels<Real> &kernels, const Axis &axis,
-                              const StridesEachWay &strides);
+AxisPasses<Real> make_lane_passes(const Kernels<Real> &kernels, const Axis &axis,
+                                  const StridesEachWay &strides);
 
 // Many lines in each lane, for a length of at most largest_radix.
 template <class Real>
-Passes<Real> make_short_passes(const Kernels<Real> &kernels, const Axis &axis,
-                               const StridesEachWay &strides);
+AxisPasses<Real> make_short_passes(const Kernels<Real> &kernels, const Axis &axis,
+                                   const StridesEachWay &strides);
 
 // One line in all the lanes.
 template <class Real>
-Passes<Real> make_long_passes(const Kernels<Real> &kernels, const Axis &axis,
-                              const StridesEachWay &strides);
+AxisPasses<Real> make_long_passes(const Kernels<Real> &kernels, const Axis &axis,
+                                  const StridesEachWay &strides);
 
 template <template <class> class Kind, class Real, class... Shared>
-Passes<Real> each_way(const StridesEachWay &strides, const Shared &...shared) {
+AxisPasses<Real> each_way(const StridesEachWay &strides, const Shared &...shared) {
   return {std::make_unique<Kind<Real>>(shared..., Direction::forward, strides[0]),
           std::make_unique<Kind<Real>>(shared..., Direction::backward, strides[1])};
 }

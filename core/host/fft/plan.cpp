@@ -3,7 +3,7 @@
 // works in scratch and ends with axis 0.
 //
 // An axis of one point needs no pass, nor does an idle one. So however a transform is
-// described, it takes the same route.
+// described, it takes the same steps.
 #include <algorithm>
 #include <vector>
 
@@ -26,12 +26,12 @@ struct Step {
   size_t axis;
   Array from;
   Array to;
-  std::unique_ptr<const Pass<Real>> pass;
+  std::unique_ptr<const AxisPass<Real>> pass;
 };
 
 // The passes of one direction. Strides and widths are in reals.
 template <class Real>
-struct Route {
+struct StepList {
   std::array<Strides, 3> strides{};  // by Array
   int64_t input_width = 2;
   int64_t output_width = 2;
@@ -42,8 +42,8 @@ struct Route {
 // `lines` are those of one transform. The choice may not depend on the size of the batch, or a
 // result would change with the way that the core cuts it.
 template <class Real>
-Passes<Real> make_passes(const Kernels<Real> &kernels, const Axis &axis, int64_t lines,
-                         const StridesEachWay &strides) {
+AxisPasses<Real> make_passes(const Kernels<Real> &kernels, const Axis &axis, int64_t lines,
+                             const StridesEachWay &strides) {
   const auto lanes = static_cast<int64_t>(kernels.lanes);
   if (axis.n <= 8 && (lines == 1 || lines >= 256)) return make_short_passes(kernels, axis, strides);
   // A lone line with wide gaps is most likely one of a batch that fills them.
@@ -87,12 +87,12 @@ class Fft final : public Transform {
       if (desc.n[axis] > 1 || (axis == 0 && real_)) axes.push_back(axis);
     }
     if (axes.empty()) axes.push_back(0);
-    forward_ = lay_route(desc, Direction::forward, axes);
-    backward_ = lay_route(desc, Direction::backward, axes);
+    forward_ = lay_steps(desc, Direction::forward, axes);
+    backward_ = lay_steps(desc, Direction::backward, axes);
     for (Step<Real> &there : forward_.steps) {
       const size_t axis = there.axis;
       Step<Real> &back = *std::ranges::find(backward_.steps, axis, &Step<Real>::axis);
-      Passes<Real> passes = make_passes(
+      AxisPasses<Real> passes = make_passes(
           chosen_kernels<Real>(), {static_cast<size_t>(desc.n[axis]), real_ && axis == 0},
           points_ / extents_[axis],
           {{{forward_.strides[there.from][axis], forward_.strides[there.to][axis]},
@@ -103,19 +103,19 @@ class Fft final : public Transform {
   }
 
   void run(Direction direction, const ferry_work &work) const override {
-    const Route<Real> &route = direction == Direction::forward ? forward_ : backward_;
-    const int64_t group = route.steps.size() == 1
+    const StepList<Real> &list = direction == Direction::forward ? forward_ : backward_;
+    const int64_t group = list.steps.size() == 1
                               ? work.count
                               : std::clamp<int64_t>(group_points / points_, 1, work.count);
-    const std::array<ptrdiff_t, 3> distances{work.input_distance * route.input_width,
-                                             work.output_distance * route.output_width,
-                                             route.scratch_size};
+    const std::array<ptrdiff_t, 3> distances{work.input_distance * list.input_width,
+                                             work.output_distance * list.output_width,
+                                             list.scratch_size};
     const auto loops_of = [&](const Step<Real> &step, int64_t count) {
       Loops loops;
       for (size_t axis = 0; axis < 3; ++axis) {
         loops[axis] = {.extent = extents_[axis],
-                       .from_stride = route.strides[step.from][axis],
-                       .to_stride = route.strides[step.to][axis]};
+                       .from_stride = list.strides[step.from][axis],
+                       .to_stride = list.strides[step.to][axis]};
       }
       loops[step.axis] = {
           .extent = count, .from_stride = distances[step.from], .to_stride = distances[step.to]};
@@ -124,21 +124,21 @@ class Fft final : public Transform {
     // The passes' shared scratch comes first, and then the spectra.
     FieldNeeds needs{.points = group * points_, .shared = 0, .stages = {}};
     std::array<bool, 3> shares{};
-    for (const Step<Real> &step : route.steps) {
+    for (const Step<Real> &step : list.steps) {
       const PassNeeds pass =
           step.pass->needs(loops_of(step, group), team_size(work.count * points_));
       needs.stages[step.axis] = pass.stage;
       needs.shared = std::max(needs.shared, pass.shared);
       shares[step.axis] = pass.shared > 0;
     }
-    const size_t spectra = std::exchange(needs.shared, needs.shared + (group * route.scratch_size));
+    const size_t spectra = std::exchange(needs.shared, needs.shared + (group * list.scratch_size));
     const auto run_group = [&](const Member &member, int64_t index, Real *shared, Real *own) {
       const int64_t first = index * group;
       const std::array<Real *, 3> writable{
-          nullptr, output_field<Real>(work, first, route.output_width), shared + spectra};
-      for (const Step<Real> &step : route.steps) {
+          nullptr, output_field<Real>(work, first, list.output_width), shared + spectra};
+      for (const Step<Real> &step : list.steps) {
         if (step.from != input) member.barrier();
-        const Real *from = step.from == input ? input_field<Real>(work, first, route.input_width)
+        const Real *from = step.from == input ? input_field<Real>(work, first, list.input_width)
                                               : writable[step.from];
         step.pass->run(member, from, writable[step.to],
                        loops_of(step, std::min(group, work.count - first)),
@@ -150,36 +150,36 @@ class Fft final : public Transform {
 
  private:
   // All but the passes.
-  [[nodiscard]] Route<Real> lay_route(const ferry_fft_desc &desc, Direction direction,
-                                      std::vector<size_t> axes) const {
+  [[nodiscard]] StepList<Real> lay_steps(const ferry_fft_desc &desc, Direction direction,
+                                         std::vector<size_t> axes) const {
     const bool forward = direction == Direction::forward;
     const bool to_real = real_ && !forward;
-    Route<Real> route;
-    (forward ? route.input_width : route.output_width) = real_ ? 1 : 2;
+    StepList<Real> list;
+    (forward ? list.input_width : list.output_width) = real_ ? 1 : 2;
     for (size_t axis = 0; axis < 3; ++axis) {
       // The stride of a single point is never used, and so was never checked.
       if (desc.n[axis] == 1) continue;
-      route.strides[forward ? input : output][axis] = desc.signal_stride[axis] * (real_ ? 1 : 2);
-      route.strides[forward ? output : input][axis] = desc.spectrum_stride[axis] * 2;
+      list.strides[forward ? input : output][axis] = desc.signal_stride[axis] * (real_ ? 1 : 2);
+      list.strides[forward ? output : input][axis] = desc.spectrum_stride[axis] * 2;
     }
-    route.strides[scratch] = {2, 2 * extents_[0], 2 * extents_[0] * extents_[1]};
-    if (to_real && axes.size() > 1) route.scratch_size = 2 * points_;
+    list.strides[scratch] = {2, 2 * extents_[0], 2 * extents_[0] * extents_[1]};
+    if (to_real && axes.size() > 1) list.scratch_size = 2 * points_;
 
     if (to_real) std::ranges::reverse(axes);
     Array from = input;
     for (const size_t axis : axes) {
       const Array to = to_real && axis != 0 ? scratch : output;
-      route.steps.push_back({.axis = axis, .from = from, .to = to, .pass = nullptr});
+      list.steps.push_back({.axis = axis, .from = from, .to = to, .pass = nullptr});
       from = to;
     }
-    return route;
+    return list;
   }
 
   bool real_;
   std::array<int64_t, 3> extents_;  // of the spectrum
   int64_t points_;
-  Route<Real> forward_;
-  Route<Real> backward_;
+  StepList<Real> forward_;
+  StepList<Real> backward_;
 };
 
 }  // namespace

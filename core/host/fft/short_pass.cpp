@@ -13,7 +13,7 @@ namespace {
 constexpr int64_t full_stretch = 17;
 
 template <class Real>
-class ShortPass final : public Pass<Real> {
+class ShortPass final : public AxisPass<Real> {
  public:
   ShortPass(const Kernels<Real> &kernels, const Axis &axis, Direction direction,
             const PassStrides &strides)
@@ -176,14 +176,14 @@ class ShortPass final : public Pass<Real> {
 }  // namespace
 
 template <class Real>
-Passes<Real> make_short_passes(const Kernels<Real> &kernels, const Axis &axis,
-                               const StridesEachWay &strides) {
+AxisPasses<Real> make_short_passes(const Kernels<Real> &kernels, const Axis &axis,
+                                   const StridesEachWay &strides) {
   return each_way<ShortPass, Real>(strides, kernels, axis);
 }
 
-template Passes<float> make_short_passes(const Kernels<float> &, const Axis &,
-                                         const StridesEachWay &);
-template Passes<double> make_short_passes(const Kernels<double> &, const Axis &,
-                                          const StridesEachWay &);
+template AxisPasses<float> make_short_passes(const Kernels<float> &, const Axis &,
+                                             const StridesEachWay &);
+template AxisPasses<double> make_short_passes(const Kernels<double> &, const Axis &,
+                                              const StridesEachWay &);
 
 }  // namespace ferry::host
