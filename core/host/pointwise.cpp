@@ -53,7 +53,7 @@ void run_pieces(const ferry_pointwise_args &args, double scale) {
 void run_pointwise(const ferry_pointwise_args &args, double scale) {
   if (!toolkit::is_single(args)) {
     run_pieces<double, double>(args, scale);
-  } else if (toolkit::is_beyond_floats(scale) || toolkit::is_beyond_floats(args.keep)) {
+  } else if (toolkit::needs_doubles(args.operation, scale, args.keep)) {
     run_pieces<float, double>(args, scale);
   } else {
     run_pieces<float, float>(args, scale);

@@ -274,6 +274,10 @@ void check_scratch_waits() {
   if (std::exchange(has_lost_a_wait, false)) fail(FERRY_FAILURE, "{}", ferry_last_error());
 }
 
+void forget_scratch_waits() {
+  has_lost_a_wait = false;
+}
+
 ferry_pool_stats stats(ferry_memtype type) {
   collect_finished();
   return the_pool().ledger.stats(type);

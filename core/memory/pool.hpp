@@ -37,9 +37,10 @@ void trim();
 // destroyed, so call it with no lock held.
 uint64_t notice_resets(int32_t device);
 
-// Throws if a wait in free_scratch has failed on this thread since the last call. That wait may
-// have been the only one to hear of a failure of the work on the scratch.
+// A wait in free_scratch may be the only one to hear that the work on the scratch has failed. The
+// first of these throws if one has failed on this thread since either was last called.
 void check_scratch_waits();
+void forget_scratch_waits();
 
 ferry_pool_stats stats(ferry_memtype type);
 

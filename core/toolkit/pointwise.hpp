@@ -38,6 +38,14 @@ constexpr bool is_beyond_floats(double factor, double largest = 0x1p120) {
   return size > largest || (size != 0 && size < 1 / largest);
 }
 
+// Whether floats would not do for an operation. A square may leave their range, and a scale that is
+// far from 1 is then what brings it back.
+constexpr bool needs_doubles(int32_t operation, double scale, double keep) {
+  const bool is_square = operation >= FERRY_SQUARE_REAL;
+  return is_beyond_floats(keep) || is_beyond_floats(scale, is_square ? 0x1p60 : 0x1p120) ||
+         (is_square && scale == 0);
+}
+
 // Calls body(std::integral_constant<int32_t, operation>{}).
 template <int32_t candidate = FERRY_TIMES_REAL, class Body>
 void with_operation(int32_t operation, const Body &body) {

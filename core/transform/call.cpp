@@ -49,13 +49,21 @@ void start(const Call &call, const Terms &terms, std::atomic<bool> &has_queued_w
         return !operand.is_empty() && operand.location.is_pageable();
       });
   if (!synchronous) has_queued_work = true;
-  body();
-  unrepeatable([&] {
-    pool::check_scratch_waits();
-    if (!synchronous) return;
-    synchronize(call.stream);
-    if (runtime().has_devices) pool::collect_finished();
-  });
+  pool::forget_scratch_waits();
+  try {
+    body();
+    unrepeatable([&] {
+      pool::check_scratch_waits();
+      if (!synchronous) return;
+      synchronize(call.stream);
+      if (runtime().has_devices) pool::collect_finished();
+    });
+  } catch (...) {
+    // Work left queued would use the caller's arrays, and the next call would hear of its failure.
+    const ferry_stream_group &streams = *runtime().table.streams;
+    if (synchronous) streams.synchronize(streams.context, call.stream.object);
+    throw;
+  }
 }
 
 void clear(const Operand &operand, const ferry_stream &stream) {

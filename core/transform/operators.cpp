@@ -86,6 +86,20 @@ void without_gaps(const ferry_pw_plan &plan, Call call, size_t index, Side side,
   copy_back();
 }
 
+// A band of weight 0 adds nothing, whatever it holds. So the kernel gets each run of the others.
+void for_each_weighted(const Call &part, int64_t band, const auto &kernel) {
+  const auto counts = [&](int64_t field) {
+    return field < part.count && part.scale * part.weights[(part.first + field) / band] != 0;
+  };
+  bool has_added = false;
+  for (int64_t first = 0, end = 0; first < part.count; first = end + band) {
+    for (end = first; counts(end);) end += band;
+    if (end == first) continue;
+    const auto add = [&] { kernel(part.part(first, end - first)); };
+    std::exchange(has_added, true) ? unrepeatable(add) : add();
+  }
+}
+
 void run_operator(ferry_pw_plan &plan, const Operation &operation, const Call &call, int64_t band,
                   bool is_own, const Kernel &own, const Kernel &composed) {
   const Side side = operation.side();
@@ -156,8 +170,9 @@ void add_density(ferry_pw_plan &plan, ferry_density_args args, double scale,
   const std::vector<double> ones(args.weights == nullptr ? args.count / band : 0, 1.0);
   call.weights = args.weights != nullptr ? args.weights : ones.data();
   const Task task{Job::add_density, kind, band,
-                  std::all_of(call.weights, call.weights + (args.count / band),
-                              [&](double weight) { return can_hold(plan, scale * weight); })};
+                  std::all_of(call.weights, call.weights + (args.count / band), [&](double weight) {
+                    return can_hold(plan, scale * weight, 0x1p60);
+                  })};
   const auto body = [&](const Operation &operation, const Operation &, const Call &whole) {
     const OwnOperators backend = operation.own_operators();
     const auto own = [&](const Call &part) {
@@ -171,8 +186,11 @@ void add_density(ferry_pw_plan &plan, ferry_density_args args, double scale,
       compose_density({operation, plan.shape()}, part, kind, part.weights + (part.first / band));
     };
     without_gaps(plan, whole, 1, operation.side(), [&](const Call &packed) {
+      const auto weighted = [&](const auto &kernel) {
+        return [&](const Call &part) { for_each_weighted(part, band, kernel); };
+      };
       run_operator(plan, operation, packed, band, backend.group != nullptr && task.fits_floats,
-                   std::cref(own), std::cref(composed));
+                   weighted(own), weighted(composed));
     });
   };
   start(call, terms, plan.has_queued_work,

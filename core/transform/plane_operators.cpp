@@ -71,9 +71,10 @@ void run(Job job, ferry_plane_plan &plan, int64_t count, const void *sticks, con
                      Operand::shared("potential", grid, reals, Role::read)};
   const Terms terms = plan.terms(stream, job == Job::plane_apply ? "" : nullptr);
   admit(call, terms);
-  if (plan.routes() == nullptr) return;
-  const Task task{.job = job,
-                  .fits_floats = !reals.type.is_single || !ferry::toolkit::is_beyond_floats(scale)};
+  if (plan.routes() == nullptr || scale == 0) return;
+  const Task task{
+      .job = job,
+      .fits_floats = !reals.type.is_single || !ferry::toolkit::is_beyond_floats(scale, 0x1p60)};
   start(call, terms, plan.has_queued_work, [&] {
     plan.routes()->run(
         task, call, *plan.routes(),

@@ -14,6 +14,15 @@ Layout shortened(const Operand &operand, int64_t fields) {
   return operand.layout.repeated(fields, field + (gap > 64 ? 60 + (gap % 4) : gap));
 }
 
+// In place, the array with the shorter fields keeps step with the other.
+void keep_in_step(Layout &a, Layout &b) {
+  const bool a_leads = a.one_field().span_bytes() > b.one_field().span_bytes();
+  const Layout &leader = a_leads ? a : b;
+  Layout &follower = a_leads ? b : a;
+  follower.axes[Layout::batch].stride =
+      leader.distance() * leader.type.bytes() / follower.type.bytes();
+}
+
 // No value is near zero, so a wrong factor on any one shows.
 template <class Real>
 void fill_with_noise(std::byte *array, size_t bytes, uint64_t state) {
@@ -74,13 +83,12 @@ Sample::Sample(const Contest &contest, const ferry_stream &stream, bool is_all_o
   const Job job = contest.task.job;
   const bool sums_grid =
       job == Job::forward || job == Job::apply || job == Job::convolve || job == Job::plane_apply;
-  if (sums_grid && contest.frequencies < 64)
+  if (sums_grid && std::min(contest.frequencies, real.output().layout.one_field().elements()) < 64)
     least_typical_ = call_.scale * std::sqrt(static_cast<double>(contest.points));
 
-  for (size_t i = 0; i < memory_.size(); ++i) {
-    call_.operands[i].layout = shortened(real.operands[i], call_.count);
-    bytes_[i] = call_.operands[i].layout.span_bytes();
-  }
+  for (Operand &operand : call_.operands) operand.layout = shortened(operand, call_.count);
+  if (real.is_in_place()) keep_in_step(call_.operands[0].layout, call_.operands[1].layout);
+  for (size_t i = 0; i < memory_.size(); ++i) bytes_[i] = call_.operands[i].layout.span_bytes();
   if (real.is_in_place()) bytes_[1] = std::max(std::exchange(bytes_[0], 0), bytes_[1]);
   for (size_t i = 0; i < memory_.size(); ++i) {
     Operand &operand = call_.operands[i];

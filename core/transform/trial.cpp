@@ -48,6 +48,7 @@ class Trial {
   template <class Step>
   void attempt(int route, const Step &step) {
     Finding &finding = findings_[route];
+    pool::forget_scratch_waits();
     try {
       toolkit::with_failures_only(step);
     } catch (const Error &error) {
@@ -60,6 +61,7 @@ class Trial {
 
   void run(int route) const {
     runners_[route](sample_->call());  // NOLINT(*-unchecked-optional-access): `prove` has made it
+    pool::check_scratch_waits();
     synchronize(*stream_);
   }
 

@@ -6,6 +6,7 @@
 #include <list>
 #include <map>
 
+#include "memory/pool.hpp"
 #include "runtime/log.hpp"
 #include "runtime/runtime.hpp"
 #include "toolkit/fork.hpp"
@@ -190,6 +191,7 @@ Decision decide(const Contest &contest) {
   if (!verdict.is_final) {
     if (verdict.calls <= most_setbacks || verdict.calls % calls_between_tries == 0)
       try_routes(contest, verdict);
+    pool::forget_scratch_waits();
     ++verdict.calls;
     keep(verdict);
   }

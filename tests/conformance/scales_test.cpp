@@ -3,6 +3,8 @@
 
 #include "support/catch.hpp"
 
+using ferry::test::require_success;
+
 TEST_CASE("factors that no float holds", "[options][operators]") {
   using Values = std::vector<std::complex<float>>;
   using Reals = std::vector<float>;
@@ -45,4 +47,34 @@ TEST_CASE("factors that no float holds", "[options][operators]") {
         .backward(list, grid_out, factor);
     check("sticks", grid_out[5].real());
   }
+}
+
+TEST_CASE("squares that no float holds", "[options][operators]") {
+  using Values = std::vector<std::complex<float>>;
+  const ferry::PwPlan plan({4, 4, 4}, std::vector<ferry::Miller>{{1, 0, 0}}, FERRY_PW_COMPLEX,
+                           FERRY_SINGLE);
+  const Values bands(4, 1e20F);
+  for (const auto &weights : {std::vector{1., 0., 0., 2.}, {0., 1e6, 0., 1.}, {0., 0., 0., 0.}}) {
+    const double sum = weights[0] + weights[1] + weights[3];
+    std::vector<float> density(64);
+    plan.add_density({.count = 4, .input = bands, .weights = weights, .density = density}, 1e-40);
+    CHECK(std::abs(density[5] - sum) <= 2e-6 * sum);
+  }
+  const ferry::PlanePlan planes({4, 4}, std::vector<ferry::Stick>{{1, 0}}, FERRY_PW_COMPLEX,
+                                FERRY_SINGLE);
+  for (const double weight : {0., 1e-30}) {
+    std::vector<float> density(16);
+    require_success(
+        ferry_plane_add_density(planes.get(), 1, bands.data(), density.data(), weight, nullptr));
+    CHECK(std::abs(density[5] - (1e40 * weight)) <= 2e34 * weight);
+  }
+}
+
+TEST_CASE("a band of weight 0 adds nothing", "[operators]") {
+  const ferry::PwPlan plan({4, 4, 4}, std::vector<ferry::Miller>{{1, 0, 0}}, FERRY_PW_COMPLEX);
+  const std::vector<std::complex<double>> bands{NAN, 2, INFINITY, 3};
+  std::vector<double> density(64);
+  plan.add_density(
+      {.count = 4, .input = bands, .weights = std::vector{0., 1., 0., 2.}, .density = density});
+  CHECK(std::abs(density[5] - 22) < 1e-13);
 }

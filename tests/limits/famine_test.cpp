@@ -128,6 +128,26 @@ TEST_CASE("operators that run out of memory", "[.famine]") {
   starve("pointwise", square, 8, true);
 }
 
+TEST_CASE("the call after one that ran out of memory succeeds", "[.famine]") {
+  const ferry::PwPlan plan({6, 6, 6}, GList{{0, 0, 0}, {1, 0, 0}}, FERRY_PW_COMPLEX);
+  const Values band{1, 2};
+  std::vector<double> density(216);
+  const auto args = describe<ferry_density_args>([&](ferry_density_args &a) {
+    a.count = 1, a.input = band.data(), a.density = density.data();
+  });
+  for (int64_t first = 0; first == 0 || Famine::has_struck(); ++first) {
+    require_success(ferry_finalize());
+    {
+      const Famine famine(first, true);
+      ferry_pw_add_density(plan.get(), &args, 1, nullptr);
+    }
+    CAPTURE(first);
+    density[0] = 0;
+    require_success(ferry_pw_add_density(plan.get(), &args, 1, nullptr));
+    REQUIRE(std::abs(density[0] - 9) < 1e-13);
+  }
+}
+
 TEST_CASE("plans that run out of memory", "[.famine]") {
   const Complex *const input = noise().data();
   static constexpr std::array<int32_t, 3> miller{1, 0, 1};

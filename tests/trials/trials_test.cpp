@@ -165,6 +165,32 @@ TEST_CASE("every other kind of plan is proved too", "[.device]") {
   CHECK(count_in(log.text(), "ferry warn") == 6);
 }
 
+TEST_CASE("a call in place, with long gaps, condemns no route", "[.device]") {
+  start_afresh();
+  const CaughtErrors log;
+  const Case wide;
+  const int64_t size = points(wide.n);
+  const ferry::PwPlan narrow(wide.n, GList{{0, 0, 0}, {1, 1, 0}}, FERRY_PW_COMPLEX);
+  const std::vector<double> potential(size, 1);
+  for (const auto &[from, to] : {std::pair{&narrow, &wide.plan}, {&wide.plan, &narrow}}) {
+    Values fields(4 * (size + 100), 1);
+    const auto args = ferry::detail::describe<ferry_apply_args>([&](ferry_apply_args &a) {
+      a.count = 4, a.input = a.output = fields.data(), a.potential = potential.data();
+      a.input_distance = a.output_distance = size + 100, a.output_plan = to->get();
+    });
+    require_success(ferry_pw_apply(from->get(), &args, 1, nullptr));
+    CHECK(std::abs(fields[3 * (size + 100)] - static_cast<double>(size)) < 1e-10);
+  }
+  const ferry_fft_desc desc{sizeof desc, 1, {10}, {}, {}, FERRY_FFT_REAL, 0};
+  ferry_fft_plan *fft = nullptr;
+  Values lines(300, 1);
+  require_success(ferry_fft_plan_create(&desc, &fft));
+  require_success(ferry_fft_forward_many(fft, 3, lines.data(), 200, lines.data(), 100, nullptr));
+  ferry_fft_plan_destroy(fft);
+  CHECK(std::abs(lines[200] - 5.0) < 1e-13);
+  CHECK(log.text().empty());
+}
+
 TEST_CASE("the wrong number of a named route is an error", "[.device]") {
   start_afresh();
   rig().flaws[0] = Flaw::small_factor;
