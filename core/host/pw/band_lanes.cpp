@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "host/complex_value.hpp"
+#include "host/pw/density_loop.hpp"
 #include "host/radices.hpp"
 
 namespace ferry::host {
@@ -215,55 +216,43 @@ void BandLanes<Real>::apply(const ferry_apply_args &args, double scale) const {
       });
 }
 
-// Threads take a group each through the sticks, and then share those groups' planes. So each point
-// has one owner, who adds the groups in order.
 template <class Real>
 void BandLanes<Real>::add_density(const ferry_density_args &args, double scale) const {
   const auto planes = static_cast<int64_t>(z_.length());
-  const int64_t all = groups(args.count);
-  const int64_t together = std::min<int64_t>(team_size(2 * args.count * points()), all);
-  const FieldNeeds needs{
-      .points = 2 * args.count * points(),
-      .shared = together * sticks_size(),
-      .stages = {Stage{std::max({planes, static_cast<int64_t>(sticks_), together}), desk_size()}}};
-  for_each_field<Real>(1, needs, [&](const Member &member, int64_t, Real *sticks, Real *own) {
+  const int64_t work = 2 * args.count * points();
+  const int64_t together = std::min<int64_t>(team_size(work), groups(args.count));
+  const Stage stage{std::max({planes, static_cast<int64_t>(sticks_), together}), desk_size()};
+  const auto load = [&](const Member &member, int64_t index, Real *sticks, Real *own) {
+    const Group bands = group(index, args.count);
+    load_sticks(member,
+                static_cast<const Real *>(args.input) + (2 * bands.first * args.input_distance),
+                args.input_distance, bands.bands, sticks, desk_at(own));
+  };
+  const auto add = [&](Share share, Share loaded, const Real *sticks, Real *own) {
     const Desk desk = desk_at(own);
     Upcoming nothing;
-    const Share share = member.share(planes);
-    if (!share.is_empty()) prepare(desk);
-    for (int64_t first = 0; first < all; first += together) {
-      const int64_t count = std::min(together, all - first);
-      const bool by_group = count >= member.size;
-      const Share mine = by_group ? member.share(count) : Share{0, count};
-      if (first > 0) member.barrier();
-      for (int64_t i = mine.begin; i < mine.end; ++i) {
-        const Group bands = group(first + i, args.count);
-        load_sticks(by_group ? Member{} : member,
-                    static_cast<const Real *>(args.input) + (2 * bands.first * args.input_distance),
-                    args.input_distance, bands.bands, sticks + (i * sticks_size()), desk);
-      }
-      member.barrier();
-      if (!share.is_empty()) std::fill_n(desk.line, x_.length() * lanes_, Real{});
-      for (int64_t i = 0; i < count; ++i) {
-        const Group bands = group(first + i, args.count);
-        std::array<Real, most_lanes> weights{};
-        for (int64_t band = 0; band < bands.bands; ++band)
-          weights[lane_of_value(band, lanes_)] =
-              static_cast<Real>(scale * args.weights[bands.first + band]);
-        for (int64_t z = share.begin; z < share.end; ++z) {
-          const Real *const plane = sticks + (i * sticks_size()) + (z * stick_pitch_);
-          Real *density = static_cast<Real *>(args.density) + (z * allocated_[0] * allocated_[1]);
-          open_plane(plane, desk);
-          for (size_t y = 0; y < y_.length(); ++y, density += allocated_[0]) {
-            x_.run_and_square({desk.plane + (y * row_pitch_), from_row_.data(), x_packing_},
-                              {desk.line, to_sums_.data(), false}, weights.data(), desk.work,
-                              nothing);
-            kernels_.add_lanes(desk.line, density, x_.length());
-          }
+    prepare(desk);
+    std::fill_n(desk.line, x_.length() * lanes_, Real{});
+    for (int64_t index = loaded.begin; index < loaded.end; ++index, sticks += sticks_size()) {
+      const Group bands = group(index, args.count);
+      std::array<Real, most_lanes> weights{};
+      for (int64_t band = 0; band < bands.bands; ++band)
+        weights[lane_of_value(band, lanes_)] =
+            static_cast<Real>(scale * args.weights[bands.first + band]);
+      for (int64_t z = share.begin; z < share.end; ++z) {
+        Real *density = static_cast<Real *>(args.density) + (z * allocated_[0] * allocated_[1]);
+        open_plane(sticks + (z * stick_pitch_), desk);
+        for (size_t y = 0; y < y_.length(); ++y, density += allocated_[0]) {
+          x_.run_and_square({desk.plane + (y * row_pitch_), from_row_.data(), x_packing_},
+                            {desk.line, to_sums_.data(), false}, weights.data(), desk.work,
+                            nothing);
+          kernels_.add_lanes(desk.line, density, x_.length());
         }
       }
     }
-  });
+  };
+  DensityLoop{groups(args.count), together, planes, {work, sticks_size(), {stage}}}.run<Real>(load,
+                                                                                              add);
 }
 
 template class BandLanes<float>;

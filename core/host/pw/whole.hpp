@@ -62,6 +62,9 @@ class PlaneWave final : public WithOperators {
                       Real *work) const;
   void sticks_backward(const Member &member, const Real *coefficients, Real scale, Real *blocks,
                        Real *work) const;
+  // sticks_backward on each field of a band.
+  void load_band(const Member &member, const Real *band, int64_t distance, int64_t fields,
+                 Real *blocks, Real *work) const;
   void filter_sticks(const Member &member, const Real *kernel, bool is_complex, Real *blocks,
                      Real *work) const;
 

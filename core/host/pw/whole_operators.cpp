@@ -1,6 +1,7 @@
 // The operators of ferry/operators.h, from the stages of the transform. Apply and density never
 // store the grid, and a convolution never brings the spectrum into the caller's order. Each takes
 // all its scratch before it writes anything.
+#include "host/pw/density_loop.hpp"
 #include "host/pw/real_weights.hpp"
 #include "host/pw/whole.hpp"
 #include "toolkit/operator_operands.hpp"
@@ -17,6 +18,14 @@ void prepare_band(const PlaneStage<Real> &stage, int64_t fields, Real *work) {
 }
 
 }  // namespace
+
+template <class Real>
+void PlaneWave<Real>::load_band(const Member &member, const Real *band, int64_t distance,
+                                int64_t fields, Real *blocks, Real *work) const {
+  const auto scale = static_cast<Real>(kind_factor(kind_, Direction::backward));
+  for (int64_t i = 0; i < fields; ++i)
+    sticks_backward(member, band + (2 * i * distance), scale, blocks + (i * tiles_.size()), work);
+}
 
 // NOLINTBEGIN(portability-template-virtual-member-function): they are instantiated below
 
@@ -54,12 +63,8 @@ void PlaneWave<Real>::apply(const WithOperators &output_plan, const ferry_apply_
   };
   for_each_field<Real>(args.count / fields, needs,
                        [&](const Member &member, int64_t band, Real *blocks, Real *work) {
-                         for (int64_t i = 0; i < fields; ++i) {
-                           sticks_backward(
-                               member, input((band * fields) + i),
-                               static_cast<Real>(kind_factor(kind_, Direction::backward)),
-                               blocks + (i * tiles_.size()), work);
-                         }
+                         load_band(member, input(band * fields), args.input_distance, fields,
+                                   blocks, work);
                          member.barrier();
                          const Share share = member.share(planes());
                          if (!share.is_empty()) prepare_band(planes_, fields, work);
@@ -79,8 +84,6 @@ void PlaneWave<Real>::apply(const WithOperators &output_plan, const ferry_apply_
                        });
 }
 
-// Bands go in groups. Threads share a group's stick stages by band, and then its plane stages by
-// plane, so each point has one owner who adds the bands in order.
 template <class Real>
 void PlaneWave<Real>::add_density(const ferry_density_args &args, double scale) const {
   if (band_lanes_ && args.density_kind == FERRY_FACTOR_REAL && band_lanes_->suits(args.count)) {
@@ -94,38 +97,26 @@ void PlaneWave<Real>::add_density(const ferry_density_args &args, double scale) 
   const int64_t threads = team_size(args.count * reals());
   const auto fitting = static_cast<int64_t>(threads * group_bytes / (band_size * sizeof(Real)));
   const int64_t group = fitting < threads ? 1 : std::min(threads, bands);
-  const FieldNeeds needs{
-      .points = args.count * reals(),
-      .shared = group * band_size,
-      .stages = {{{planes(), fields * planes_.work_size()},
-                  {std::max(sticks_.tiles(), group * fields), sticks_.work_size()}}}};
-  auto *const density = static_cast<Real *>(args.density);
-  for_each_field<Real>(1, needs, [&](const Member &member, int64_t, Real *blocks, Real *work) {
-    for (int64_t first = 0; first < bands; first += group) {
-      const int64_t count = std::min(group, bands - first);
-      const bool by_band = count >= member.size;
-      const Share mine = by_band ? member.share(count * fields) : Share{0, count * fields};
-      if (first > 0) member.barrier();
-      for (int64_t i = mine.begin; i < mine.end; ++i) {
-        sticks_backward(by_band ? Member{} : member,
-                        static_cast<const Real *>(args.input) +
-                            (2 * ((first * fields) + i) * args.input_distance),
-                        static_cast<Real>(kind_factor(kind_, Direction::backward)),
-                        blocks + (i * tiles_.size()), work);
-      }
-      member.barrier();
-      const Share share = member.share(planes());
-      if (!share.is_empty()) prepare_band(planes_, fields, work);
-      for (int64_t z = share.begin; z < share.end; ++z) {
-        for (int64_t band = 0; band < count; ++band) {
-          add_squares_of_plane(
-              at_plane(z, blocks + (band * band_size), work),
-              {density + (z * plane_distance()), args.density_kind, plane_distance() * planes()},
-              static_cast<Real>(scale * args.weights[first + band]), band + 1 == count);
-        }
+  const Stages stages{{{planes(), fields * planes_.work_size()},
+                       {std::max(sticks_.tiles(), group), sticks_.work_size()}}};
+  const auto load = [&](const Member &member, int64_t band, Real *blocks, Real *work) {
+    load_band(member,
+              static_cast<const Real *>(args.input) + (2 * band * fields * args.input_distance),
+              args.input_distance, fields, blocks, work);
+  };
+  const auto add = [&](Share share, Share loaded, Real *blocks, Real *work) {
+    prepare_band(planes_, fields, work);
+    for (int64_t z = share.begin; z < share.end; ++z) {
+      Real *const density = static_cast<Real *>(args.density) + (z * plane_distance());
+      for (int64_t band = loaded.begin; band < loaded.end; ++band) {
+        add_squares_of_plane(at_plane(z, blocks + ((band - loaded.begin) * band_size), work),
+                             {density, args.density_kind, plane_distance() * planes()},
+                             static_cast<Real>(scale * args.weights[band]), band + 1 == loaded.end);
       }
     }
-  });
+  };
+  DensityLoop{bands, group, planes(), {args.count * reals(), band_size, stages}}.run<Real>(load,
+                                                                                           add);
 }
 
 // Each tile goes to its queue, is multiplied there by the kernel in the queues' order, and returns.
