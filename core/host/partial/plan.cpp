@@ -54,8 +54,8 @@ class Partial final : public Transform {
     for_each_field<Real>(work.count * strips, needs,
                          [&](const Member &member, int64_t item, Real *bands, Real *own) {
                            const int64_t field = item / strips;
-                           const Strip strip{member, static_cast<size_t>(item % strips), bands, own,
-                                             static_cast<Real>(work.scale)};
+                           const StripJob strip{member, static_cast<size_t>(item % strips), bands,
+                                                own, static_cast<Real>(work.scale)};
                            const int64_t width = is_real_ ? 1 : 2;
                            if (direction == Direction::forward) {
                              forward(strip, input_field<Real>(work, field, width),
@@ -69,7 +69,7 @@ class Partial final : public Transform {
 
  private:
   // A team's work on one strip.
-  struct Strip {
+  struct StripJob {
     Member member;
     size_t index;
     Real *bands;  // turned, as [band][z][column]
@@ -80,10 +80,10 @@ class Partial final : public Transform {
   [[nodiscard]] bool is_flat() const { return z_.length() == 1; }
   [[nodiscard]] size_t cells() const { return y_.length() * z_.length(); }
   [[nodiscard]] size_t slab_size() const { return z_.length() * slab_pitch_; }
-  [[nodiscard]] size_t reals_in(const Strip &strip) const {
+  [[nodiscard]] size_t reals_in(const StripJob &strip) const {
     return std::min(element_, row_size_ - (strip.index * element_));
   }
-  [[nodiscard]] Share my_columns(const Strip &strip) const {
+  [[nodiscard]] Share my_columns(const StripJob &strip) const {
     return strip.member.share((reals_in(strip) + 1) / 2);
   }
 
@@ -105,14 +105,14 @@ class Partial final : public Transform {
 
   // A column's first spectrum, and its second if it has one.
   template <class Number>
-  [[nodiscard]] std::array<Number *, 2> spectra_of(const Strip &strip, size_t column,
+  [[nodiscard]] std::array<Number *, 2> spectra_of(const StripJob &strip, size_t column,
                                                    Number *spectrum) const {
     const size_t line = ((strip.index * kernels_.lanes) + column) * (is_real_ ? 2 : 1);
     Number *const first = spectrum + (2 * line * cells());
     return {first, is_real_ && line + 1 < lines_ ? first + (2 * cells()) : nullptr};
   }
 
-  void forward(const Strip &strip, const Real *signal, Real *spectrum) const {
+  void forward(const StripJob &strip, const Real *signal, Real *spectrum) const {
     Real *const rows = strip.own;
     const Share planes = strip.member.share(z_.length());
     if (!planes.is_empty() && !is_flat()) std::fill_n(rows, rows_size_, Real{});
@@ -150,7 +150,7 @@ class Partial final : public Transform {
   }
 
   // Lanes never mix, so spare ones need only hold numbers that are quick to work on.
-  void backward(const Strip &strip, const Real *spectrum, Real *signal) const {
+  void backward(const StripJob &strip, const Real *spectrum, Real *signal) const {
     const Share columns = my_columns(strip);
     if (!columns.is_empty() && (is_flat() ? reals_in(strip) < element_ : true)) {
       std::fill_n(strip.own, is_flat() ? rows_size_ : slab_size(), Real{});
@@ -186,7 +186,7 @@ class Partial final : public Transform {
     }
   }
 
-  void unturn(const Strip &strip, size_t z, Real *rows) const {
+  void unturn(const StripJob &strip, size_t z, Real *rows) const {
     Real *const blocks = strip.bands + (z * kernels_.lanes * element_);
     const size_t used = (reals_in(strip) + 1) / 2 * element_;
     for (size_t band = 0; used < kernels_.lanes * element_ && band < bands_; ++band) {
@@ -197,7 +197,7 @@ class Partial final : public Transform {
   }
 
   // The last strip may be short, and then goes through a padded copy.
-  void copy_rows(const Strip &strip, const Real *from, size_t from_pitch, Real *to,
+  void copy_rows(const StripJob &strip, const Real *from, size_t from_pitch, Real *to,
                  size_t to_pitch) const {
     const size_t reals = reals_in(strip);
     for (size_t y = 0; y < y_.length(); ++y) {
