@@ -65,11 +65,15 @@ void check_batch(int64_t count) {
 
 void check_operands(Operands &operands, int64_t count, const char *in_place) {
   check_batch(count);
-  if (count == 0) operands = {};
-  for (const Operand &operand : operands) check_array(operand);
-  check_overlap(operands[0], operands[1], in_place);
-  check_overlap(operands[2], operands[1], nullptr);
-  check_overlap(operands[3], operands[1], nullptr);
+  for (Operand &operand : operands) {
+    if (count == 0) operand = {.name = operand.name};
+    check_array(operand);
+  }
+  for (size_t i = 0; i < operands.size(); ++i) {
+    for (size_t j = 0; operands[i].is_written() && j < operands.size(); ++j) {
+      if (j != i) check_overlap(operands[j], operands[i], i + j == 1 ? in_place : nullptr);
+    }
+  }
 }
 
 }  // namespace ferry::toolkit

@@ -3,6 +3,7 @@
 
 #include "ferry/memory.h"
 #include "toolkit/layout.hpp"
+#include "toolkit/short_list.hpp"
 
 namespace ferry::toolkit {
 
@@ -43,6 +44,7 @@ struct Operand {
   }
 
   [[nodiscard]] bool is_empty() const { return layout.is_empty(); }
+  [[nodiscard]] int64_t fields() const { return layout.axes[Layout::batch].extent; }
   [[nodiscard]] bool is_read() const { return role != Role::written; }
   [[nodiscard]] bool is_written() const { return role != Role::read; }
 
@@ -79,21 +81,21 @@ struct Operand {
 
   const char *name = "";
   std::byte *data = nullptr;
-  Layout layout = Layout::packed({}, 0);
+  Layout layout{.type = {}, .axes = {{{0, 1}, {}, {}, {}}}};
   Role role = Role::read;
   bool is_shared = false;
   Location location{};  // found once, when the call is checked
 };
 
 // The input and the output, then the arrays that an operator needs beside them.
-using Operands = std::array<Operand, 4>;
+using Operands = ShortList<Operand, 4>;
 
 bool overlap(const void *a, size_t a_bytes, const void *b, size_t b_bytes);
 
 // Refuses a number of fields that is negative or absurd.
 void check_batch(int64_t count);
 
-// Refuses an array that is null, misaligned or badly spaced, or that overlaps the output. With a
+// Refuses an array that is null, misaligned or badly spaced, or that overlaps an output. With a
 // count of 0 no array is needed, and all become empty. A null `in_place` forbids the output to be
 // the input. Otherwise it says what that needs, for messages.
 void check_operands(Operands &operands, int64_t count, const char *in_place);

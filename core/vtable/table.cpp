@@ -63,9 +63,6 @@ Entries entries(const ferry_halves_group &g) {
 Entries entries(const ferry_operator_group &g) {
   return {{"apply", g.apply}, {"add_density", g.add_density}, {"convolve", g.convolve}};
 }
-Entries entries(const ferry_plane_operator_group &g) {
-  return {{"apply", g.apply}, {"add_density", g.add_density}};
-}
 Entries entries(const ferry_pointwise_group &g) {
   return {{"run", g.run}};
 }
@@ -79,18 +76,26 @@ Entries entries(const Group &g) {
 }
 
 template <class Group>
+std::string absent_from(const Group &group) {
+  std::vector<std::string_view> missing;
+  for (const Entry &entry : entries(group)) {
+    if (!entry.present) missing.push_back(entry.name);
+  }
+  return fmt::format("{}", fmt::join(missing, ", "));
+}
+
+template <class Group>
 void check_complete(const Group &group, std::string_view name) {
   if (group.struct_size != sizeof group) {
     fail(FERRY_UNAVAILABLE, "its {} group's struct_size is {}; set it to its sizeof, {}", name,
          group.struct_size, sizeof group);
   }
-  std::vector<std::string_view> missing;
-  for (const Entry &entry : entries(group)) {
-    if (!entry.present) missing.push_back(entry.name);
+  // The core composes an operator whose entry is null.
+  if constexpr (!requires { group.apply; }) {
+    if (const std::string absent = absent_from(group); !absent.empty())
+      fail(FERRY_UNAVAILABLE, "its {} group lacks {}; a group must be complete or absent", name,
+           absent);
   }
-  if (missing.empty()) return;
-  fail(FERRY_UNAVAILABLE, "its {} group lacks {}; a group must be complete or absent", name,
-       fmt::join(missing, ", "));
 }
 
 // Calls visit(slot, name) for each group of the table.
@@ -217,6 +222,10 @@ const ferry_table &overlay(const ferry_table &beneath, const ferry_table *layer)
   static constinit std::forward_list<ferry_table> *kept = nullptr;
   if (kept == nullptr) kept = new std::forward_list<ferry_table>;
   return kept->emplace_front(table);
+}
+
+std::string absent_entries(const ferry_operator_group &group) {
+  return absent_from(group);
 }
 
 std::span<const ferry_route> routes_of(const ferry_table &table, const void *group) {

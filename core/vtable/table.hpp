@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 
 #include "ferry/plugin.h"
 
@@ -17,6 +18,9 @@ inline bool takes(const ferry_table &table, const void *group, uint64_t demands,
                   void *plan = nullptr) {
   return group != nullptr && (table.takes(group, plan) & demands) == demands;
 }
+
+// The names of the entries that are null, in a group that may have such.
+std::string absent_entries(const ferry_operator_group &group);
 
 // The routes that a group offers, of which there is at least one.
 std::span<const ferry_route> routes_of(const ferry_table &table, const void *group);

@@ -1,6 +1,6 @@
 // Any descriptor is refused, or is one that a backend can trust: its sizes do not overflow, and a
 // plain search finds no cell out of range or named twice.
-#include "transform/descriptors.hpp"
+#include "transform/plans/descriptors.hpp"
 
 #include <fuzzer/FuzzedDataProvider.h>
 

@@ -5,7 +5,7 @@ endif
 # Each has its own instrumented copy of the code under test.
 fuzzed = {
   'settings': ['../../core/vtable/request.cpp', '../../core/runtime/launcher.cpp', '../../core/runtime/settings.cpp'],
-  'descriptors': ['../../core/toolkit/layout.cpp', '../../core/transform/descriptors.cpp', '../../core/transform/index_checks.cpp'],
+  'descriptors': ['../../core/toolkit/layout.cpp', '../../core/transform/plans/descriptors.cpp', '../../core/transform/plans/index_checks.cpp'],
   'cube': ['../../examples/poisson/cube.cpp', '../../examples/poisson/number_reader.cpp'],
 }
 sanitize = ['-fsanitize=fuzzer,address,undefined', '-fno-sanitize-recover=all']

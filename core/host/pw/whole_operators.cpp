@@ -4,7 +4,7 @@
 #include "host/pw/density_loop.hpp"
 #include "host/pw/real_weights.hpp"
 #include "host/pw/whole.hpp"
-#include "toolkit/operator_operands.hpp"
+#include "toolkit/operators.hpp"
 
 namespace ferry::host {
 namespace {

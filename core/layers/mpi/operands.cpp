@@ -35,7 +35,8 @@ ApplyRequest read_request(const Plan &plan, const ferry_apply_args *given, doubl
                           ferry_stream *stream, Pass &pass) {
   const ferry_apply_args args = toolkit::read_arguments(given);
   const Plan &target = plan.output_plan(args.output_plan);
-  const auto arrays = admit(toolkit::operands_of(args, plan.shape(), target.shape()), args.count,
+  const auto shape_of = [&](auto, auto) -> auto & { return target.shape(); };
+  const auto arrays = admit(toolkit::describe(args, plan.shape(), shape_of).operands, args.count,
                             "equal distances");
   pass.require_same({"count", args.count});
   pass.require_same({"potential_kind", args.potential_kind});
@@ -51,8 +52,9 @@ ApplyRequest read_request(const Plan &plan, const ferry_apply_args *given, doubl
 DensityRequest read_request(const Plan &plan, const ferry_density_args *given, double scale,
                             ferry_stream *stream, Pass &pass) {
   const ferry_density_args args = toolkit::read_arguments(given);
-  const auto arrays = admit(toolkit::operands_of(args, plan.shape()), args.count, nullptr);
-  toolkit::check_weights(arrays[2]);
+  const toolkit::Description description = toolkit::describe(args, plan.shape(), {});
+  const auto arrays = admit(description.operands, args.count, nullptr);
+  toolkit::check_weights(description, arrays);
   const std::span weights(args.weights, arrays[2].layout.elements());
   const bool counts = plan.has_points() || !weights.empty();
   pass.require_same({"count", args.count});
@@ -69,7 +71,7 @@ ConvolveRequest read_request(const Plan &plan, const ferry_convolve_args *given,
                              ferry_stream *stream, Pass &pass) {
   const ferry_convolve_args args = toolkit::read_arguments(given);
   const auto arrays =
-      admit(toolkit::operands_of(args, plan.shape()), args.count, "equal distances");
+      admit(toolkit::describe(args, plan.shape(), {}).operands, args.count, "equal distances");
   pass.require_same({"count", args.count});
   pass.require_same({"kernel_kind", args.kernel_kind, plan.has_vectors()});
   pass.require_same({"the number of partners", arrays[3].is_empty() ? 0 : 1, plan.has_points()});

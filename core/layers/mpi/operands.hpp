@@ -2,7 +2,7 @@
 #pragma once
 
 #include "layers/mpi/pass.hpp"
-#include "toolkit/operator_operands.hpp"
+#include "toolkit/operators.hpp"
 
 namespace ferry::mpi {
 

@@ -8,7 +8,7 @@
 #include "layers/mpi/checksum.hpp"
 #include "layers/mpi/share.hpp"
 #include "toolkit/fork.hpp"
-#include "toolkit/operator_operands.hpp"
+#include "toolkit/operators.hpp"
 
 namespace ferry::mpi {
 namespace {
@@ -141,7 +141,7 @@ const Plan &Plan::output_plan(const ferry_pw_plan *given) const {
         theirs.first_plane, theirs.planes, theirs.first_row, theirs.rows, own.first_plane,
         own.planes, own.first_row, own.rows);
   }
-  toolkit::check_same_grid(list_of(desc_), list_of(other.desc_));
+  toolkit::check_same_grid(list_of(desc_), list_of(other.desc_), "output_plan");
   return other;
 }
 

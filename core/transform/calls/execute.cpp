@@ -1,0 +1,104 @@
+#include "transform/calls/execute.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "transform/calls/pipeline.hpp"
+#include "transform/calls/staging.hpp"
+
+namespace ferry::core {
+namespace {
+
+// The one limit on a part. Its operands, and the kernel's scratch, each fit this or are one band.
+constexpr size_t part_bytes = size_t{256} << 20;
+
+bool must_stage(const Call &call, const Needs &needs) {
+  return needs.side && !std::ranges::all_of(call.operands, [&](const Operand &operand) {
+           return operand.is_reached_from(*needs.side);
+         });
+}
+
+// A device backend takes scratch in proportion to its operands. The host's stays bounded.
+int64_t fields_in_part(const Call &call, const Needs &needs) {
+  const bool is_bounded = needs.side != Side::device && !must_stage(call, needs);
+  size_t bytes = 0;
+  for (const Operand &operand : call.operands) {
+    if (is_bounded || operand.is_shared || operand.is_empty()) continue;
+    bytes += operand.layout.one_field().elements() * operand.layout.type.bytes();
+  }
+  bytes = std::max(bytes, needs.scratch_bytes);
+  if (bytes == 0) return call.count;
+  const auto bands = static_cast<int64_t>(part_bytes / bytes) / needs.band;
+  return std::clamp(bands * needs.band, needs.band, call.count);
+}
+
+// A part must copy for longer than the host takes to queue the next: this is 80 us at 50 GB/s.
+constexpr size_t least_copied_bytes = size_t{4} << 20;
+
+// How many fields make copies that are worth overlapping. Only fields that lie one after another
+// can be copied apart.
+int64_t fields_worth_overlapping(const Call &call, const Needs &needs) {
+  size_t bytes = 0;
+  for (const Operand &operand : call.operands) {
+    if (needs.side != Side::device || operand.is_reached_from(Side::device)) continue;
+    if (!operand.layout.has_fields_apart()) return call.count;
+    bytes += needs.band * operand.layout.one_field().elements() * operand.layout.type.bytes();
+  }
+  if (bytes == 0) return call.count;
+  return needs.band * static_cast<int64_t>((least_copied_bytes + bytes - 1) / bytes);
+}
+
+// The next attempt tells whether this has helped.
+void try_to_make_room() {
+  try {
+    toolkit::with_failures_only(pool::trim);
+  } catch (const Error &error) {
+    if (!is_worth_retrying(error)) throw;
+  }
+}
+
+// If memory runs out, the scratch that the attempt borrowed is released too, and the fields that
+// are left are tried again without overlap: first in parts of the same size, then in halves.
+void run_in_parts(const Call &call, const Needs &needs, const Kernel &kernel, bool loses_values) {
+  const int64_t overlapped = fields_worth_overlapping(call, needs);
+  int64_t most = std::min(fields_in_part(call, needs), overlapped);
+  int64_t done = 0;
+  for (bool has_retried = false; done < call.count; has_retried = true) {
+    try {
+      const auto run = overlapped < call.count && !has_retried ? run_overlapped : run_in_turn;
+      toolkit::with_failures_only(
+          [&] { run(call.part(done, call.count), needs, kernel, most, done); });
+    } catch (const Error &error) {
+      if (!is_worth_retrying(error)) throw;
+      if (has_retried && most == needs.band) {
+        if (done == 0 || !loses_values) throw;
+        std::array<char, 80> progress{};
+        fmt::format_to(progress.data(), "The first {} fields are done, and the rest are not.",
+                       done);
+        throw Unfinished(error, progress.data());
+      }
+      try_to_make_room();
+      if (has_retried) most = std::max<int64_t>(most / needs.band / 2, 1) * needs.band;
+    }
+  }
+}
+
+}  // namespace
+
+// Shared operands cross once, however the batch is cut.
+void execute(const Call &call, const Needs &needs, const Kernel &kernel) {
+  const Staging shared(call, needs, Staging::shared);
+  shared.load_in_order(call);
+  const Call staged = shared.in_place_of(call);
+  const bool loses_values =
+      staged.output().data == call.output().data && (call.output().is_read() || call.is_in_place());
+  run_in_parts(staged, needs, kernel, loses_values);
+  shared.store_in_order(call);
+}
+
+bool is_worth_retrying(const Error &error) {
+  return error.status() == FERRY_OUT_OF_MEMORY &&
+         dynamic_cast<const Unfinished *>(&error) == nullptr;
+}
+
+}  // namespace ferry::core
