@@ -49,7 +49,8 @@ constexpr ferry_operator_group operator_group{
     .convolve =
         [](void *, void *plan, const ferry_convolve_args *args, double scale, void *) {
           return toolkit::answer(services(), [&] { plan_of(plan).convolve(*args, scale); });
-        }};
+        },
+    .exchange = nullptr};
 
 const WithPlaneOperators &planes_of(void *plan) {
   return static_cast<const WithPlaneOperators &>(*static_cast<const Transform *>(plan));

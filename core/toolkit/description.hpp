@@ -17,6 +17,7 @@ struct Meaning {
   Space space;
   size_t plan = 0;  // whose list or grid it follows
   bool is_optional = false;
+  int64_t weights = 0;  // how many, given or not
   // The offsets in the arguments of its pointer, and of its distance if it has one.
   size_t data_at = 0;
   size_t distance_at = 0;
@@ -43,7 +44,7 @@ struct Step {
   }
 };
 
-// Some of a call's fields, on arrays that may stand in for the caller's. The grids of a shared one
+// Some of a call's fields, on arrays that may stand in for the caller's. A spinor's four grids
 // have no gap.
 struct Part {
   const Operands &operands;
@@ -84,7 +85,8 @@ struct Description {
       const Operand &operand = part.operands[i];
       if (meanings[i].space == Space::weights) continue;
       set(&args, meanings[i].data_at, operand.data);
-      set(&args, meanings[i].distance_at, operand.is_shared ? 0 : operand.layout.distance());
+      set(&args, meanings[i].distance_at,
+          operand.is_shared && !operand.is_set ? 0 : operand.layout.distance());
     }
     return args;
   }

@@ -57,16 +57,16 @@ bool overlap(const void *a, size_t a_bytes, const void *b, size_t b_bytes) {
   return first <= second ? second - first < a_bytes : first - second < b_bytes;
 }
 
-void check_batch(int64_t count) {
+void check_batch(int64_t count, const char *name) {
   if (count < 0 || count > int64_t{1} << 40) {
-    refuse("count is {}. Give a number from 0 to 2^40.", count);
+    refuse("{} is {}. Give a number from 0 to 2^40.", name, count);
   }
 }
 
 void check_operands(Operands &operands, int64_t count, const char *in_place) {
   check_batch(count);
   for (Operand &operand : operands) {
-    if (count == 0) operand = {.name = operand.name};
+    if (count == 0 && !(operand.is_set && operand.is_written())) operand = {.name = operand.name};
     check_array(operand);
   }
   for (size_t i = 0; i < operands.size(); ++i) {

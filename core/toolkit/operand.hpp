@@ -47,6 +47,7 @@ struct Operand {
   [[nodiscard]] int64_t fields() const { return layout.axes[Layout::batch].extent; }
   [[nodiscard]] bool is_read() const { return role != Role::written; }
   [[nodiscard]] bool is_written() const { return role != Role::read; }
+  [[nodiscard]] bool is_output() const { return is_written() && !is_empty(); }
 
   [[nodiscard]] bool is_reached_from(Side side) const {
     return is_empty() || (side == Side::host ? location.host_reaches() : location.device_reaches());
@@ -72,18 +73,22 @@ struct Operand {
     return is_empty() ? nullptr : part(index, 1).data;
   }
 
-  // One of the grids of a shared array, such as a spinor potential's.
-  [[nodiscard]] Operand grid(int64_t index) const {
+  // Some fields of any array, shared or not, as one that is not.
+  [[nodiscard]] Operand fields_of_set(int64_t first, int64_t count) const {
     Operand operand = *this;
-    operand.is_shared = false;
-    return operand.part(index, 1);
+    operand.is_shared = operand.is_set = false;
+    return operand.part(first, count);
   }
+
+  // One of the grids of a shared array, such as a spinor potential's.
+  [[nodiscard]] Operand grid(int64_t index) const { return fields_of_set(index, 1); }
 
   const char *name = "";
   std::byte *data = nullptr;
   Layout layout{.type = {}, .axes = {{{0, 1}, {}, {}, {}}}};
   Role role = Role::read;
   bool is_shared = false;
+  bool is_set = false;  // a shared one that holds any number of fields, as orbitals do
   Location location{};  // found once, when the call is checked
 };
 
@@ -93,11 +98,11 @@ using Operands = ShortList<Operand, 4>;
 bool overlap(const void *a, size_t a_bytes, const void *b, size_t b_bytes);
 
 // Refuses a number of fields that is negative or absurd.
-void check_batch(int64_t count);
+void check_batch(int64_t count, const char *name = "count");
 
 // Refuses an array that is null, misaligned or badly spaced, or that overlaps an output. With a
-// count of 0 no array is needed, and all become empty. A null `in_place` forbids the output to be
-// the input. Otherwise it says what that needs, for messages.
+// count of 0 no array is needed, and all but a second output become empty. A null `in_place`
+// forbids the output to be the input. Otherwise it says what that needs, for messages.
 void check_operands(Operands &operands, int64_t count, const char *in_place);
 
 }  // namespace ferry::toolkit

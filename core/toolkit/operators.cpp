@@ -75,7 +75,28 @@ size_t add_factor(Description &d, const char *name, const void *const &data, con
 
 void add_weights(Description &d, const char *name, const double *const &data, int64_t count) {
   const Layout doubles = Layout::packed({.is_single = false, .is_complex = false}, count);
-  d.add(Operand::shared(name, data, doubles, Role::read), {Space::weights, 0, true}, &data);
+  d.add(Operand::shared(name, data, doubles, Role::read), {Space::weights, 0, true, count}, &data);
+}
+
+void check_exchange(const ferry_exchange_args &args) {
+  check_batch(args.orbital_count, "orbital_count");
+  if (args.components < 0 || args.components > 2)
+    refuse("components is {}. Give 2 for spinors, and otherwise 1.", args.components);
+  for (const auto &[name, count] :
+       {std::pair{"count", args.count}, {"orbital_count", args.orbital_count}}) {
+    if (args.components == 2 && count % 2 != 0)
+      refuse("{} is {}. Give an even one, as a spinor is two fields.", name, count);
+  }
+  for (const auto &[name, is_given] : {std::pair{"orbital_count", args.orbital_count != 0},
+                                       {"orbitals", args.orbitals != nullptr},
+                                       {"orbital_distance", args.orbital_distance != 0},
+                                       {"orbital_plan", args.orbital_plan != nullptr},
+                                       {"orbital_output", args.orbital_output != nullptr}}) {
+    if (is_given && args.with_itself != 0)
+      refuse("{} is given with with_itself, whose orbitals are the bands. Leave one out.", name);
+  }
+  if (args.band_weights != nullptr && args.orbital_output == nullptr)
+    refuse("band_weights is given with no orbital_output. The orbitals' weights go in `weights`.");
 }
 
 }  // namespace
@@ -161,6 +182,48 @@ Description describe(const ferry_convolve_args &args, const Shape &plan, const S
   d.add_product(Step::multiply, kernel);
   d.steps.push_back({.kind = Step::backward, .is_scaled = true});
   d.add_product(Step::multiply, partner);
+  return d;
+}
+
+Description describe(const ferry_exchange_args &args, const Shape &plan, const ShapeOf &shape_of) {
+  check_exchange(args);
+  Description d = start<&ferry_operator_group::exchange>("exchange", args, plan);
+  const auto set_on = [&](const char *name, ferry_pw_plan *const &list) {
+    return Meaning{list != nullptr ? Space::list : Space::grid, d.add_plan(name, list, shape_of)};
+  };
+  const Meaning bands = set_on("band_plan", args.band_plan);
+  Meaning orbitals = set_on("orbital_plan", args.orbital_plan);
+  const auto add_set = [&](const char *name, const auto &data, const int64_t &distance, Role role) {
+    const Layout fields = field_of(d, orbitals).repeated(args.orbital_count, distance);
+    Operand set = Operand::shared(name, data, fields, role);
+    set.is_set = true;
+    d.add(set, orbitals, &data, &distance);
+  };
+  d.kind_name = "with_itself";
+  d.kind = args.orbital_output != nullptr ? mutual : two_sets;
+  if (args.with_itself != 0) d.kind = with_itself, orbitals.is_optional = true;
+  d.band = std::max(args.components, 1);
+  d.largest_scale = 0x1p60;
+  add_input(d, args, bands);
+  add_output(d, args, bands);
+  add_set("orbitals", args.orbitals, args.orbital_distance, Role::read);
+  add_factor(d, "kernel", args.kernel, {Space::list}, false);
+  orbitals.is_optional = true;
+  add_set("orbital_output", args.orbital_output, args.orbital_output_distance, d.operands[1].role);
+  add_weights(d, "weights", args.weights,
+              (d.kind == with_itself ? args.count : args.orbital_count) / d.band);
+  add_weights(d, "band_weights", args.band_weights, d.kind == mutual ? args.count / d.band : 0);
+
+  const bool is_complex = plan.space.type.is_complex;
+  if (args.band_plan != nullptr) d.steps.push_back({.kind = Step::backward, .index = bands.plan});
+  d.steps.push_back(
+      {Step::multiply, orbitals_operand, is_complex ? FERRY_TIMES_CONJUGATE : FERRY_TIMES_REAL});
+  d.steps.push_back({.kind = Step::forward});
+  d.add_product(Step::multiply, kernel_operand);
+  d.steps.push_back({.kind = Step::backward, .is_scaled = true});
+  d.steps.push_back(
+      {Step::multiply, orbitals_operand, is_complex ? FERRY_TIMES_COMPLEX : FERRY_TIMES_REAL});
+  if (args.band_plan != nullptr) d.steps.push_back({.kind = Step::forward, .index = bands.plan});
   return d;
 }
 

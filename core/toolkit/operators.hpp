@@ -33,4 +33,12 @@ Description describe(const ferry_apply_args &args, const Shape &plan, const Shap
 Description describe(const ferry_density_args &args, const Shape &plan, const ShapeOf &shape_of);
 Description describe(const ferry_convolve_args &args, const Shape &plan, const ShapeOf &shape_of);
 
+// Its steps are those of one band with one orbital, and its `kind` is an ExchangeForm.
+Description describe(const ferry_exchange_args &args, const Shape &plan, const ShapeOf &shape_of);
+enum ExchangeForm : uint8_t { two_sets, with_itself, mutual };
+enum ExchangeOperand : uint8_t { orbitals_operand = 2, kernel_operand, orbital_output_operand };
+
+// A serial exchange holds the grids of up to four blocks, each of this size or of one band.
+inline constexpr int64_t exchange_block_bytes = int64_t{128} << 20;
+
 }  // namespace ferry::toolkit

@@ -1,9 +1,10 @@
-/* Operators on a plane-wave plan: apply a potential, sum a density, and convolve.
+/* Operators on a plane-wave plan: apply a potential, sum a density, convolve, and apply exact
+ * exchange.
  *
  * Below, B is the plan's backward transform and F its forward one, both unscaled. The rules of pw.h
- * apply. Every grid has the plan's padding, and every array but `weights` has the plan's precision
- * and may be host or device memory. An output may be the input itself, with equal distances. Any
- * other overlap with an output is an error.
+ * apply. Every grid has the plan's padding, and every array but the weights has the plan's
+ * precision and may be host or device memory. The output of apply or convolve may be the input
+ * itself, with equal distances. Any other overlap with an output is an error.
  *
  * A call that is refused changes nothing. A call that runs out of memory never updates a field
  * twice, and its message says so if it had updated some. Fields do not mix, so a NaN in one band
@@ -72,7 +73,7 @@ typedef struct ferry_density_args {
  *
  *   density += scale * sum over b of weights[b] * |B[input_b]|^2
  *
- * The bands are added in a fixed order. */
+ * The bands are added in a fixed order. One of weight 0 adds nothing, whatever it holds. */
 FERRY_API ferry_status ferry_pw_add_density(ferry_pw_plan *plan, const ferry_density_args *args,
                                             double scale, ferry_stream *stream);
 
@@ -99,6 +100,58 @@ typedef struct ferry_convolve_args {
  *
  * A null partner means 1. The usual `scale` is 1 / (n[0] n[1] n[2]), which normalises F. */
 FERRY_API ferry_status ferry_pw_convolve(ferry_pw_plan *plan, const ferry_convolve_args *args,
+                                         double scale, ferry_stream *stream);
+
+/* The arguments of ferry_pw_exchange. It takes two sets of wave functions: the bands, on which it
+ * acts, and the orbitals, which define it. A set with a plan is coefficients on that plan's list,
+ * and a set without is grids. A distance counts the array's own elements. */
+typedef struct ferry_exchange_args {
+  size_t struct_size;      /* sizeof this struct */
+  int64_t count;           /* fields of the bands, which may be 0 */
+  const void *input;       /* the bands */
+  int64_t input_distance;  /* from one field's start to the next */
+  void *output;            /* laid out as the input is */
+  int64_t output_distance; /* the same for the output */
+  /* Null, or the list of the input and the output. It has the same grid, padding and precision as
+   * the plan of the call, and its grid is real if that plan's is. */
+  ferry_pw_plan *band_plan;
+  int64_t orbital_count;       /* fields of the orbitals, which may be 0 */
+  const void *orbitals;        /* they may be the very array of the bands */
+  int64_t orbital_distance;    /* from one field's start to the next */
+  ferry_pw_plan *orbital_plan; /* null, or their list, with the rules of band_plan */
+  /* One for each orbital, of either sign, in host memory, read before the call returns. Null means
+   * 1. An orbital of weight 0 costs nothing and adds nothing, whatever it holds. */
+  const double *weights;
+  const void *kernel; /* one real for each G of the call's plan, such as 4 pi / G^2 */
+  double keep;        /* the factor on the old output, which with 0 is not read */
+  /* 2 for spinors. Fields 2b and 2b + 1 are then one band or orbital, and a pair's density sums
+   * both. 0 means 1. */
+  int32_t components;
+  /* Not 0 if the orbitals are the bands themselves. Every member that names the orbitals must then
+   * be 0, and `weights` has one for each band. */
+  int32_t with_itself;
+  int32_t flags; /* must be 0 */
+  /* Null, or a second output, laid out as the orbitals are. It gets the result of the same call
+   * with the two sets swapped, which serves a code that shares out blocks of pairs itself. */
+  void *orbital_output;
+  int64_t orbital_output_distance; /* from one field's start to the next */
+  const double *band_weights;      /* the bands' weights in that result; null means 1 */
+} ferry_exchange_args;
+
+/* Applies exact (Fock) exchange to each band.
+ *
+ *   output_i = keep * output_i + scale * F'[sum over j of
+ *                weights[j] * phi_j * B[kernel * F[conj(phi_j) * psi_i]]]
+ *
+ * The plan's list holds the G vectors of the pair densities. With a band_plan, psi_i is the
+ * backward transform of input_i by that plan, and F' is its forward one. Without, psi_i is input_i,
+ * and F' does nothing. The orbitals phi_j follow orbital_plan likewise. A NaN in an orbital reaches
+ * every band.
+ *
+ * With with_itself or an orbital_output, one round trip can serve the pairs (i, j) and (j, i). The
+ * host does that where it is exact: on a real grid, or if the list has -G with each G and their
+ * kernels are equal. The result is the same either way, but for rounding. */
+FERRY_API ferry_status ferry_pw_exchange(ferry_pw_plan *plan, const ferry_exchange_args *args,
                                          double scale, ferry_stream *stream);
 
 #endif

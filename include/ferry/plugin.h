@@ -13,7 +13,7 @@
 #include "ferry.h"
 
 /* The version of this interface. A plugin that was built for another is rejected. */
-#define FERRY_PLUGIN_ABI_MAJOR 2
+#define FERRY_PLUGIN_ABI_MAJOR 3
 
 /* One of several ways in which a group can do a plan's work. The core tries each on the device, and
  * keeps the fastest that is right. */
@@ -32,8 +32,8 @@ typedef struct ferry_route {
 #define FERRY_ROUTE_OF(flags) ((flags) / 256)
 
 /* The vtable. In a plugin's table, a null group keeps the one beneath. A group is absent or
- * complete. In the table beneath, only the groups from `fft` on can be null. Tables and groups last
- * as long as the process. */
+ * complete, but for the two groups of operators. In the table beneath, only the groups from `fft`
+ * on can be null. Tables and groups last as long as the process. */
 typedef struct ferry_table {
   size_t struct_size;                                       /* sizeof this struct */
   const struct ferry_allocation_group *allocation;          /* memory for the pool */
@@ -45,7 +45,7 @@ typedef struct ferry_table {
   const struct ferry_map_group *map;                        /* gather and scatter */
   const struct ferry_pw_group *pw;                          /* the plane-wave transform */
   const struct ferry_halves_group *halves;                  /* its two halves */
-  const struct ferry_operator_group *operators;             /* apply, density and convolve */
+  const struct ferry_operator_group *operators;             /* those of operators.h */
   const struct ferry_pointwise_group *pointwise;            /* arithmetic on each point */
   const struct ferry_partial_group *partial;                /* partial transforms */
   const struct ferry_plane_operator_group *plane_operators; /* apply and density on planes */
@@ -245,7 +245,8 @@ typedef struct ferry_halves_group {
  * The core has checked the arguments and moved the arrays, as for a ferry_work, and `count` is at
  * least 1. `weights` is never null, and lasts until the entry returns. A spinor's four grids have
  * no gap, and their distance is 0. An entry that answers FERRY_OUT_OF_MEMORY must not have queued a
- * write to the output, because the core tries it again. */
+ * write to the output, because the core tries it again. Any entry may be null, and the core then
+ * composes that operator. */
 typedef struct ferry_operator_group {
   size_t struct_size; /* sizeof this struct */
   void *context;      /* passed to each entry */
@@ -258,6 +259,12 @@ typedef struct ferry_operator_group {
                               double scale, void *stream);
   /* Does ferry_pw_convolve. */
   ferry_status (*convolve)(void *context, void *plan, const ferry_convolve_args *args, double scale,
+                           void *stream);
+  /* Does ferry_pw_exchange on grids, for at least one orbital. No weights are null, `components` is
+   * 1 or 2, and an orbital_output is added to, whatever `keep` is. It gets with_itself or an
+   * orbital_output only where one round trip is exact for both pairs. It may answer
+   * FERRY_UNSUPPORTED before it writes, and the core then composes it from `convolve`. */
+  ferry_status (*exchange)(void *context, void *plan, const ferry_exchange_args *args, double scale,
                            void *stream);
 } ferry_operator_group;
 

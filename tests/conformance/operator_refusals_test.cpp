@@ -131,6 +131,35 @@ TEST_CASE("add_density and convolve refuse bad arguments by name", "[operators][
   convolve([](auto &a) { a.kernel = a.output; }, {"kernel", "overlap"});
 }
 
+TEST_CASE("exchange refuses bad arguments by name", "[operators][exchange][errors]") {
+  Calls c;
+  const auto valid = ferry::detail::describe<ferry_exchange_args>([&](ferry_exchange_args &a) {
+    a.count = a.orbital_count = 2, a.input = c.input.data(), a.output = c.output.data();
+    a.input_distance = a.output_distance = size, a.band_plan = c.plan.get();
+    a.orbitals = a.kernel = c.grids.data(), a.orbital_distance = points(n);
+  });
+  const auto refuse = [&](const auto &change, Words words) {
+    c.refuse(ferry_pw_exchange, c.plan, valid, change, words);
+  };
+  refuse([](auto &a) { a.orbitals = nullptr; }, {"orbitals is null"});
+  refuse([](auto &a) { a.kernel = nullptr; }, {"kernel is null"});
+  refuse([](auto &a) { a.orbital_count = -1; }, {"orbital_count is -1"});
+  refuse([](auto &a) { a.orbital_distance = 7; }, {"orbitals", "distance of 7"});
+  refuse([](auto &a) { a.components = 3; }, {"components is 3"});
+  refuse([](auto &a) { a.components = 2, a.orbital_count = 1; }, {"orbital_count is 1", "even"});
+  refuse([](auto &a) { a.with_itself = 1; }, {"orbital_count", "with_itself"});
+  refuse([](auto &a) { a.input = a.output; }, {"input", "output", "overlap"});
+  refuse([](auto &a) { a.orbitals = a.output; }, {"orbitals", "overlap"});
+  refuse([&](auto &a) { a.orbital_output = c.grids.data(), a.orbital_output_distance = points(n); },
+         {"orbital_output", "overlap"});
+  refuse([&](auto &a) { a.band_weights = c.results.data(); }, {"band_weights", "orbital_output"});
+  refuse([&](auto &a) { a.band_plan = c.real_plan.get(); }, {"band_plan", "real"});
+  const ferry::PwPlan other({6, 5, 5}, c.list, FERRY_PW_COMPLEX);
+  refuse([&](auto &a) { a.orbital_plan = other.get(); }, {"orbital_plan", "6 x 5 x 5"});
+  if (some_memtype(1) == FERRY_MEMORY_DEVICE)
+    refuse([&](auto &a) { a.weights = c.grids.data(); }, {"weights", "host memory"});
+}
+
 TEST_CASE("with no fields or no G vectors, an operator adds nothing", "[operators]") {
   Calls c;
   c.apply.count = c.density.count = c.convolve.count = 0;

@@ -112,6 +112,14 @@ TEST_CASE("operators that run out of memory", "[.famine]") {
         });
         return ferry_pw_convolve(plan.get(), &args, 1, nullptr);
       };
+      const auto exchange = [&](void *output) {
+        const auto args = describe<ferry_exchange_args>([&](ferry_exchange_args &a) {
+          a.count = 2, a.input = a.kernel = input, a.output = output, a.band_plan = plan.get();
+          a.input_distance = a.output_distance = 2, a.with_itself = 1, a.keep = 2;
+        });
+        return ferry_pw_exchange(plan.get(), &args, 1, nullptr);
+      };
+      if (n[0] > 1) starve("exchange", exchange, 4, true, type);
       starve("apply", apply, 6, true, type);
       starve("add_density", add_density, points(n), true, type);
       starve("convolve", convolve, 2 * points(n), true, type);

@@ -78,7 +78,8 @@ constexpr ferry_pw_group pw{sizeof pw,
                             }};
 
 constexpr ferry_operator_group operators{
-    sizeof operators, nullptr,
+    sizeof operators,
+    nullptr,
     [](void *, void *plan, void *other, const ferry_apply_args *args, double scale, void *stream) {
       const ferry_status status =
           beneath->operators->apply(nullptr, plan_of(plan).inner, plan_of(other).inner, args,
@@ -100,7 +101,8 @@ constexpr ferry_operator_group operators{
       return status != FERRY_SUCCESS ? status
                                      : spoil(plan_of(plan).flaw(), args->output, args->count,
                                              args->output_distance, stream);
-    }};
+    },
+    nullptr};
 
 template <auto group, auto entry>
 ferry_status run_and_spoil(void * /*context*/, void *plan, const ferry_work *work) {

@@ -2,6 +2,7 @@
 #include "toolkit/operators.hpp"
 
 #include "runtime/range.hpp"
+#include "transform/operators/exchange.hpp"
 #include "transform/operators/run.hpp"
 
 using namespace ferry::core;
@@ -22,16 +23,14 @@ const Shape &checked_shape(const ferry_pw_plan &plan, const ferry_pw_plan &other
   return other.shape();
 }
 
-// The weights are read here, so they neither travel nor make the call wait.
-void take_weights(const Description &description, Call &call, std::vector<double> &weights) {
-  check_weights(description, call.operands);
-  for (size_t i = 0; i < call.operands.size(); ++i) {
-    if (description.meanings[i].space != Space::weights) continue;
-    const auto *const given = reinterpret_cast<double *>(std::exchange(call.operands[i], {}).data);
-    for (int64_t band = 0; band < call.count / description.band; ++band)
+std::vector<double> weights_of(const Description &description) {
+  std::vector<double> weights;
+  for (size_t i = 0; i < description.operands.size(); ++i) {
+    const auto *const given = reinterpret_cast<double *>(description.operands[i].data);
+    for (int64_t band = 0; band < description.meanings[i].weights; ++band)
       weights.push_back(given != nullptr ? given[band] : 1);
-    call.weights = weights.data();
   }
+  return weights;
 }
 
 Task task_of(const Description &description, const Call &call, int64_t weights) {
@@ -40,41 +39,57 @@ Task task_of(const Description &description, const Call &call, int64_t weights) 
   for (const Step &step : description.steps) {
     if (step.is_transform()) ++(step.kind == Step::backward ? task.list_sums : task.grid_sums);
     if (step.kind == Step::add_squares) task.list_sums *= 2;
+    if (step.kind == Step::multiply && call.operands[step.index].is_set &&
+        description.meanings[step.index].space == Space::list)
+      ++task.list_sums;
   }
   return task;
 }
 
+using Runner = decltype(&run_operator);
+
+void run_on_best_route(ferry_pw_plan &plan, const Description &description, Call &call,
+                       Runner runner) {
+  ShortList<Routes *, 2> others;
+  for (const auto &other : description.plans) {
+    if (other.handle == nullptr) continue;
+    if (plan.has_queued_work) other.handle->has_queued_work = true;
+    others.push_back(other.handle->routes());
+  }
+  const std::vector<double> weights = weights_of(description);
+  if (!weights.empty()) call.weights = weights.data();
+  plan.routes()->run(task_of(description, call, std::ssize(weights)), call, others,
+                     [&](const Operations &operations, const Call &given) {
+                       runner(plan, description, operations, given);
+                     });
+}
+
 void run(ferry_pw_plan &plan, const Description &description, double scale,
-         const ferry_stream *stream) {
+         const ferry_stream *stream, Runner runner) {
   Call call{.operands = description.operands,
             .count = description.count,
             .scale = scale,
             .keep = description.keep};
   const Terms terms = plan.terms(stream, description.in_place);
   admit(call, terms);
-  std::vector<double> weights;
-  take_weights(description, call, weights);
+  check_weights(description, call.operands);
+  bool adds_nothing = false;
+  for (size_t i = 0; i < call.operands.size(); ++i) {
+    // The weights are read before the work is queued, so they neither travel nor make it wait.
+    if (description.meanings[i].space == Space::weights) call.operands[i] = {};
+    adds_nothing |= call.operands[i].is_empty() && !description.meanings[i].is_optional;
+  }
   start(call, terms, plan.has_queued_work, [&] {
-    ShortList<Routes *, 2> others;
-    for (const auto &other : description.plans) {
-      if (other.handle == nullptr) continue;
-      if (plan.has_queued_work) other.handle->has_queued_work = true;
-      others.push_back(other.handle->routes());
+    if (!adds_nothing) run_on_best_route(plan, description, call, runner);
+    for (const Operand &operand : call.operands) {
+      if (adds_nothing && operand.is_output()) keep_only(plan, call, operand);
     }
-    if (plan.routes() == nullptr || std::ranges::count(others, nullptr) > 0) {
-      keep_only(plan, call);
-      return;
-    }
-    plan.routes()->run(task_of(description, call, std::ssize(weights)), call, others,
-                       [&](const Operations &operations, const Call &given) {
-                         run_operator(plan, description, operations, given);
-                       });
   });
 }
 
 template <class Args>
 ferry_status enter(const char *name, ferry_pw_plan *plan, const Args *given, double scale,
-                   const ferry_stream *stream) {
+                   const ferry_stream *stream, Runner runner = run_operator) {
   return guarded(name, [&] {
     const Range range(name);
     // NOLINTNEXTLINE(misc-const-correctness): `run` changes it
@@ -83,7 +98,7 @@ ferry_status enter(const char *name, ferry_pw_plan *plan, const Args *given, dou
     const auto shape_of = [&](const ferry_pw_plan *other, const char *label) -> const Shape & {
       return checked_shape(own, *other, label);
     };
-    run(own, describe(args, own.shape(), shape_of), scale, stream);
+    run(own, describe(args, own.shape(), shape_of), scale, stream, runner);
   });
 }
 
@@ -102,4 +117,9 @@ ferry_status ferry_pw_add_density(ferry_pw_plan *plan, const ferry_density_args 
 ferry_status ferry_pw_convolve(ferry_pw_plan *plan, const ferry_convolve_args *args, double scale,
                                ferry_stream *stream) {
   return enter(__func__, plan, args, scale, stream);
+}
+
+ferry_status ferry_pw_exchange(ferry_pw_plan *plan, const ferry_exchange_args *args, double scale,
+                               ferry_stream *stream) {
+  return enter(__func__, plan, args, scale, stream, run_exchange);
 }

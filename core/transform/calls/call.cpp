@@ -37,7 +37,7 @@ void admit(Call &call, const Terms &terms) {
 
 void start(const Call &call, const Terms &terms, std::atomic<bool> &has_queued_work,
            const std::function<void()> &body) {
-  if (call.output().is_empty()) return;
+  if (std::ranges::none_of(call.operands, &Operand::is_output)) return;
   const DeviceScope scope(terms.device);
   if (const uint64_t resets = pool::notice_resets(terms.device);
       terms.resets.value_or(resets) != resets) {

@@ -16,7 +16,7 @@ struct Call {
   double scale = 1;
   ferry_stream stream{};
   double keep = 0;                  // of an operator, or of pointwise arithmetic
-  const double *weights = nullptr;  // of an operator: one for each band of the whole call
+  const double *weights = nullptr;  // of an operator: all those of the whole call, in a row
 
   [[nodiscard]] const Operand &input() const { return operands[0]; }
   [[nodiscard]] const Operand &output() const { return operands[1]; }

@@ -102,11 +102,12 @@ void run_operator(ferry_pw_plan &plan, const Description &description, const Ope
   });
 }
 
-void keep_only(const ferry_pw_plan &plan, const Call &call) {
+void keep_only(const ferry_pw_plan &plan, const Call &call, const Operand &output) {
   if (call.keep == 0) {
-    clear(call.output(), call.stream);
+    clear(output, call.stream);
   } else if (call.keep != 1) {
-    multiply(call.step(call.output(), call.output(), call.keep), 0, pointwise_side(plan.desc));
+    const Operand fields = output.fields_of_set(0, output.fields());
+    multiply(call.step(fields, fields, call.keep), 0, pointwise_side(plan.desc));
   }
 }
 

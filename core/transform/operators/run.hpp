@@ -14,6 +14,6 @@ void run_operator(ferry_pw_plan &plan, const Description &description, const Ope
                   const Call &call);
 
 // With nothing to add, an operator leaves what it keeps.
-void keep_only(const ferry_pw_plan &plan, const Call &call);
+void keep_only(const ferry_pw_plan &plan, const Call &call, const Operand &output);
 
 }  // namespace ferry::core

@@ -72,10 +72,16 @@ struct ferry_pw_plan : ferry::core::Plan {
       : Plan(given, names), desc(given) {
     desc.miller = nullptr;
   }
+  ~ferry_pw_plan() { delete opposites; }
+  ferry_pw_plan(const ferry_pw_plan &) = delete;
+  ferry_pw_plan &operator=(const ferry_pw_plan &) = delete;
 
   ferry_pw_desc desc;                        // checked, and without its list
   std::optional<std::vector<int32_t>> list;  // if ferry_pw_plan_update made the plan
   std::atomic_flag has_logged_composing;
+  // Owned, and found when an exchange first asks: the place of -G for each G, or none if one lacks
+  // it.
+  std::atomic<const std::vector<int64_t> *> opposites{nullptr};
 };
 
 struct ferry_plane_plan : ferry::core::Plan {

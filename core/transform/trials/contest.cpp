@@ -42,6 +42,12 @@ int64_t fields_in_trial(const Contest &contest) {
   return std::min({call.count, usual / task.band * task.band, fitting});
 }
 
+int64_t fields_in_trial(const Contest &contest, const Operand &set) {
+  const int64_t band = contest.task.band;
+  return std::min({set.fields(), band * std::clamp<int64_t>(set.fields() / band / 8, 2, 8),
+                   std::max(2 * band, fields_in_trial(contest))});
+}
+
 std::string describe(const Contest &contest) {
   const Subject &subject = contest.subjects[0];
   const int64_t fields = fields_in_trial(contest);

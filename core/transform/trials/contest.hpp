@@ -79,6 +79,8 @@ bool is_placeable(const Call &call);
 
 // The fields that a trial of this call takes.
 int64_t fields_in_trial(const Contest &contest);
+// The same for a second set of fields. Each meets all the others, so a trial takes few.
+int64_t fields_in_trial(const Contest &contest, const Operand &set);
 
 // For messages.
 std::string describe(const Contest &contest);

@@ -8,7 +8,7 @@ namespace {
 
 // Fewer fields, which lie as the caller's do, but for a long gap between them.
 Layout shortened(const Operand &operand, int64_t fields) {
-  if (operand.is_shared || operand.is_empty()) return operand.layout;
+  if ((operand.is_shared && !operand.is_set) || operand.is_empty()) return operand.layout;
   const int64_t field = operand.layout.one_field().span();
   const int64_t gap = operand.layout.distance() - field;
   return operand.layout.repeated(fields, field + (gap > 64 ? 60 + (gap % 4) : gap));
@@ -66,7 +66,7 @@ Sample::Sample(const Contest &contest, const ferry_stream &stream, bool is_all_o
   call_.stream = stream;
   call_.scale = real.scale == 1 ? 1 : balancing_scale(contest);
   call_.keep = real.keep == 0 ? 0 : -0.5;
-  for (int64_t band = 0; real.weights != nullptr && band < call_.count; ++band)
+  for (int64_t band = 0; real.weights != nullptr && band < 2 * (call_.count + 8); ++band)
     weights_.push_back(band % 4 < 2 ? 1 : 1.5 - (0.125 * static_cast<double>(band % 8)));
   call_.weights = weights_.data();
 
@@ -75,7 +75,10 @@ Sample::Sample(const Contest &contest, const ferry_stream &stream, bool is_all_o
       std::min(contest.frequencies, real.output().layout.one_field().elements()) < 64)
     least_typical_ = call_.scale * std::sqrt(static_cast<double>(contest.points));
 
-  for (Operand &operand : call_.operands) operand.layout = shortened(operand, call_.count);
+  for (Operand &operand : call_.operands) {
+    operand.layout =
+        shortened(operand, operand.is_set ? fields_in_trial(contest, operand) : call_.count);
+  }
   if (real.is_in_place()) keep_in_step(call_.operands[0].layout, call_.operands[1].layout);
   for (const Operand &operand : call_.operands) bytes_.push_back(operand.layout.span_bytes());
   if (real.is_in_place()) bytes_[1] = std::max(std::exchange(bytes_[0], 0), bytes_[1]);
@@ -87,7 +90,7 @@ Sample::Sample(const Contest &contest, const ferry_stream &stream, bool is_all_o
     operand.data =
         memory_.emplace_front(misalignment + bytes_[i], operand.location.type, stream).data() +
         misalignment;
-    if (i != 1) fill(i);
+    if (!operand.is_written()) fill(i);
   }
   if (real.is_in_place()) call_.operands[0].data = call_.output().data;
 }
@@ -107,25 +110,31 @@ void Sample::fill(size_t operand) const {
 }
 
 void Sample::reset() const {
-  fill(1);
+  for (size_t i = 0; i < bytes_.size(); ++i) {
+    if (call_.operands[i].is_output()) fill(i);
+  }
 }
 
 Sample::Errors Sample::errors_against(const Sample &reference) const {
-  const Operand &output = call_.output();
-  std::optional<Scratch> image;
-  if (!output.location.host_reaches())
-    copy(image.emplace(bytes_[1], FERRY_MEMORY_HOST, call_.stream).data(), output.data, bytes_[1],
-         call_.stream);
-  synchronize(call_.stream);
-  const std::byte *const got = image ? image->data() : output.data;
-  const auto add = output.layout.type.is_single ? add_up<float> : add_up<double>;
-  const Runs runs(output.layout, output.layout);
   Sums sums;
-  runs.for_each([&](size_t at, size_t) {
-    add(got + at, reference.call_.output().data + at, runs.bytes(), sums);
-  });
-  const auto reals =
-      static_cast<double>(output.layout.elements() * (output.layout.type.is_complex ? 2 : 1));
+  double reals = 0;
+  for (size_t i = 0; i < bytes_.size(); ++i) {
+    const Operand &output = call_.operands[i];
+    if (!output.is_output()) continue;
+    std::optional<Scratch> image;
+    if (!output.location.host_reaches())
+      copy(image.emplace(bytes_[i], FERRY_MEMORY_HOST, call_.stream).data(), output.data, bytes_[i],
+           call_.stream);
+    synchronize(call_.stream);
+    const std::byte *const got = image ? image->data() : output.data;
+    const auto add = output.layout.type.is_single ? add_up<float> : add_up<double>;
+    const Runs runs(output.layout, output.layout);
+    runs.for_each([&](size_t at, size_t) {
+      add(got + at, reference.call_.operands[i].data + at, runs.bytes(), sums);
+    });
+    reals +=
+        static_cast<double>(output.layout.elements() * (output.layout.type.is_complex ? 2 : 1));
+  }
   const double typical = std::max({std::sqrt(sums.squares / reals), least_typical_, 1e-30});
   const double rms = std::sqrt(sums.wrong_squares / reals) / typical;
   return {.rms = rms, .worst = std::isnan(rms) ? rms : sums.worst / typical};

@@ -26,6 +26,7 @@ struct Form {
   bool is_aligned;  // to 16 bytes, in each field
   bool has_interleaved_fields;
   bool has_gaps;
+  int rough_fields;  // of a set
 
   auto operator<=>(const Form &) const = default;
 };
@@ -41,7 +42,7 @@ struct Key {
   int32_t device;
   const ferry_route *offered;
   Subjects subjects;
-  toolkit::ShortList<Form, 4> operands{};
+  toolkit::ShortList<Form, 8> operands{};
 
   auto operator<=>(const Key &) const = default;
 };
@@ -59,7 +60,8 @@ Key key_of(const Contest &contest) {
     const int64_t gap = layout.distance() - layout.one_field().span();
     key.operands.push_back({operand.is_empty(), operand.location.type,
                             (reinterpret_cast<uintptr_t>(operand.data) | step) % 16 == 0, gap < 0,
-                            gap > 0});
+                            gap > 0,
+                            operand.is_set ? roughly(fields_in_trial(contest, operand)) : 0});
   }
   return key;
 }

@@ -203,6 +203,8 @@ constinit const ferry_operator_group operator_group{
         [](void *, void *plan, const ferry_convolve_args *args, double scale, void *stream) {
           return toolkit::answer(services(),
                                  [&] { as_ours(plan)->convolve(*args, scale, stream); });
-        }};
+        },
+    // The core composes it from convolve, whose launches each take many pairs.
+    .exchange = nullptr};
 
 }  // namespace ferry::gpu::own
