@@ -90,9 +90,9 @@ Cube read_cube(const std::string &path) {
         "the file ends after {} of {:.0f} values, so it is truncated. Copy or write it again.",
         cube.values.size(), points));
   }
-  if (reader.last_number_is_cut()) {
+  if (reader.last_number_may_be_cut()) {
     reader.fail(
-        "the last value is shorter than the others and its line has no end, so the file looks "
+        "the last value is shorter than others and its line has no end, so the file may be "
         "truncated. If it is whole, end the line.");
   }
   return cube;

@@ -88,19 +88,10 @@ std::vector<double> NumberReader::numbers() {
           "with decimal points, from a run that converged.",
           word, largest));
     }
-    note_width(number.size() - (is_sign(number.front()) ? 1 : 0));
+    width_ = number.size() - (is_sign(number.front()) ? 1 : 0);
+    widest_ = std::max(widest_, width_);
   }
   return values;
-}
-
-void NumberReader::note_width(size_t width) {
-  widths_.narrowest =
-      widths_.narrowest == 0 ? widths_.last : std::min(widths_.narrowest, widths_.last);
-  widths_.last = width;
-}
-
-bool NumberReader::last_number_is_cut() const {
-  return ends_in_number_ && widths_.last < widths_.narrowest;
 }
 
 void NumberReader::fail(const std::string &problem) const {

@@ -17,25 +17,19 @@ class NumberReader {
   // Those on the current line. Throws at anything that is not a finite number of at most 1e300.
   std::vector<double> numbers();
 
-  // Whether the file stops partway through the number last read. That shows only if the line has no
-  // end, and the number is narrower than every other since forget_widths.
-  [[nodiscard]] bool last_number_is_cut() const;
-  void forget_widths() { widths_ = {}; }
+  // Whether the file may stop partway through the number last read: its line has no end, and it is
+  // narrower than another since forget_widths.
+  [[nodiscard]] bool last_number_may_be_cut() const { return ends_in_number_ && width_ < widest_; }
+  void forget_widths() { width_ = widest_ = 0; }
 
   [[noreturn]] void fail(const std::string &problem) const;
 
  private:
-  struct Widths {
-    size_t narrowest = 0;  // before the last
-    size_t last = 0;
-  };
-
-  void note_width(size_t width);
-
   std::string path_;
   std::ifstream file_;
   std::string line_;
   size_t line_number_ = 0;
   bool ends_in_number_ = false;
-  Widths widths_;
+  size_t width_ = 0;  // of the last number
+  size_t widest_ = 0;
 };

@@ -146,6 +146,8 @@ TEST_CASE("a cube file that is cut anywhere is refused", "[cube]") {
     CAPTURE(lost);
     require_rejected(plain.substr(0, plain.size() - lost), {"density.cube, line "});
   }
+  const std::string uneven = with_value("0.3");
+  require_rejected(uneven.substr(0, uneven.size() - 5), {"line 27: ", "end the line"});
   require_rejected(plain.substr(0, header.size() + 200), {"line 9: ", "truncated"});
 }
 
