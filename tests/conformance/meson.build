@@ -61,11 +61,11 @@ if is_thorough
 endif
 
 # The core's own routes: composition, and staging through the host.
-foreach backend : ['composed', 'declines'] + ('sim' in plugins ? ['sim+nopointwise'] : [])
+foreach backend : ['composed', 'declines', 'sparse'] + ('sim' in plugins ? ['sim+nopointwise'] : [])
   test(
     'conformance on ' + backend,
     conformance,
-    args: backend.startswith('sim') ? '[operators],[pointwise]' : [],
+    args: backend in ['composed', 'declines'] ? [] : '[operators],[pointwise],*operators on planes*',
     env: {'FERRY_BACKEND': backend, 'FERRY_PLUGIN_PATH': test_plugin_folder} + sampled + test_environment,
     depends: [test_plugins, plugin_links],
     timeout: 900,

@@ -19,7 +19,7 @@ TEST_CASE("ferry-info says why each plugin file was taken or rejected", "[info]"
   require_words(outcome.output,
                 {"backend: gpu\n", "name: gpu\n    state: active",
                  "state: rejected\n    reason: the driver is too old",
-                 "variant: v2\n    state: usable", "has plugin ABI 3", "name: host (",
+                 "variant: v2\n    state: usable", "has plugin ABI 4", "name: host (",
                  "instruction_set: ", " 1024 ", "FERRY_BACKNED", "unknown: check the spelling"});
 }
 
@@ -58,6 +58,7 @@ TEST_CASE("ferry-info shows the route that each call takes", "[info]") {
   require_routes("copies",
                  {"operators: composed",
                   "plane_waves: own; in single precision, composed; on padded grids, composed"});
+  require_routes("sparse", {"operators: own, and composed for apply, convolve;"});
   require_routes("wraps", {"operators: own; on padded grids, composed\n"});
   if (backends_without_hardware().back() != "sim") return;
   require_routes("sim", {"plane_waves: own\n", "operators: composed\n"},

@@ -17,8 +17,8 @@ void require_rejected(const Cast &cast, const std::string &name, const std::stri
 
 TEST_CASE("each faulty plugin is rejected with its reason", "[loader]") {
   const std::map<std::string, std::string> reasons{
-      {"nextmajor", "has plugin ABI 3, not 2"},
-      {"lastmajor", "has plugin ABI 1, not 2; rebuild it"},
+      {"nextmajor", "has plugin ABI 4, not 3"},
+      {"lastmajor", "has plugin ABI 2, not 3; rebuild it"},
       {"shorttable", "its table's struct_size is 80"},
       {"nullentry", "returns null"},
       {"stump", "lacks probe or activate"},

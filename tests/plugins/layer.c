@@ -2,6 +2,7 @@
  *
  *   NO_POINTWISE  brings the same devices as a new group, and so is a device with no pointwise
  *   WRAPS         wraps the operators, and prints a line for each ferry_pw_apply
+ *   SPARSE        has only the entry for ferry_pw_add_density in either group of operators
  *   COPIES        brings a pw group, and leaves the copied operators and `takes` in its table */
 #include <ferry/plugin.h>
 #include <stdio.h>
@@ -35,6 +36,17 @@ static void change(void) {
   operators.apply = apply;
   table.operators = &operators;
   table.takes = takes;
+}
+#endif
+
+#ifdef SPARSE
+static void change(void) {
+  static ferry_operator_group operators = {.struct_size = sizeof operators};
+  static ferry_plane_operator_group on_planes = {.struct_size = sizeof on_planes};
+  operators.add_density = beneath->operators->add_density;
+  on_planes.add_density = beneath->plane_operators->add_density;
+  table.operators = &operators;
+  table.plane_operators = &on_planes;
 }
 #endif
 

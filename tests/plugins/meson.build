@@ -16,8 +16,9 @@ test_plugins = [
   shared_library('ferry-composed', 'forward.c', kwargs: plugin_settings),
   shared_library('wrong', 'forward.c', c_args: '-DSWAPS_DIRECTIONS', kwargs: plugin_settings),
   shared_library('ferry-declines', 'forward.c', c_args: '-DDECLINES', kwargs: plugin_settings),
-shared_library('ferry-nopointwise', 'layer.c', c_args: '-DNO_POINTWISE', kwargs: plugin_settings),
+  shared_library('ferry-nopointwise', 'layer.c', c_args: '-DNO_POINTWISE', kwargs: plugin_settings),
   shared_library('ferry-wraps', 'layer.c', c_args: '-DWRAPS', kwargs: plugin_settings),
+  shared_library('ferry-sparse', 'layer.c', c_args: '-DSPARSE', kwargs: plugin_settings),
   shared_library('ferry-copies', 'layer.c', c_args: '-DCOPIES', kwargs: plugin_settings),
 ]
 test_plugin_folder = meson.current_build_dir()
