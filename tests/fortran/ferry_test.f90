@@ -2,6 +2,7 @@
 program ferry_test
   use, intrinsic :: iso_c_binding
   use checks
+  use copies_test
   use double_test, only: test_double => test_operators
   use ferry
   use fft_test
@@ -24,6 +25,7 @@ program ferry_test
     call test_fft()
     call test_maps()
     call test_refusals()
+    call test_copies()
     call test_shapes()
     call test_double()
     call test_single()

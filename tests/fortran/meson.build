@@ -12,7 +12,7 @@ flavours = {
 }
 programs = {
   'ferry-fortran': [
-    'fft_test.f90', 'map_test.f90', 'memory_test.f90', 'operators_test.f90', 'pw_test.f90',
+    'copies_test.f90', 'fft_test.f90', 'map_test.f90', 'memory_test.f90', 'operators_test.f90', 'pw_test.f90',
     'refusals_test.f90', 'runtime_test.f90', 'shapes_test.f90',
     'ferry_test.f90',
   ],

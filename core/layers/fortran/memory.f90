@@ -98,7 +98,12 @@ contains
     type(ferry_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call finish_free(c_free_async(block, c_stream(stream)), block, stat, errmsg)
+    type(c_ptr) :: queue
+    integer(c_int32_t) :: status
+    status = FERRY_SUCCESS
+    call find_stream('ferry_free_async', stream, queue, status)
+    if (status == FERRY_SUCCESS) status = c_free_async(block, queue)
+    call finish_free(status, block, stat, errmsg)
   end subroutine
 
   subroutine ferry_free_sync(block, stat, errmsg)
@@ -125,7 +130,12 @@ contains
     type(ferry_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call finish(c_memcpy(to, from, bytes, c_stream(stream)), stat, errmsg)
+    type(c_ptr) :: queue
+    integer(c_int32_t) :: status
+    status = FERRY_SUCCESS
+    call find_stream('ferry_memcpy', stream, queue, status)
+    if (status == FERRY_SUCCESS) status = c_memcpy(to, from, bytes, queue)
+    call finish(status, stat, errmsg)
   end subroutine
 
   subroutine ferry_memset(to, value, bytes, stream, stat, errmsg)
@@ -135,7 +145,12 @@ contains
     type(ferry_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call finish(c_memset(to, int(value, c_int32_t), bytes, c_stream(stream)), stat, errmsg)
+    type(c_ptr) :: queue
+    integer(c_int32_t) :: status
+    status = FERRY_SUCCESS
+    call find_stream('ferry_memset', stream, queue, status)
+    if (status == FERRY_SUCCESS) status = c_memset(to, int(value, c_int32_t), bytes, queue)
+    call finish(status, stat, errmsg)
   end subroutine
 
   subroutine ferry_memtype_of(address, memtype, stat, errmsg)

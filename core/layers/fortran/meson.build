@@ -10,7 +10,7 @@ fortran_parts = {
     'description': 'The Fortran module ferry',
     'module': 'ferry',
     'internal': [
-      'status', 'runtime', 'device', 'stream', 'memory', 'pool', 'mirror', 'array', 'field', 'batch',
+      'status', 'handle', 'runtime', 'device', 'stream', 'memory', 'pool', 'mirror', 'array', 'field', 'batch',
       'plan', 'addresses', 'creation', 'pw', 'pw_halves', 'fft', 'map', 'partial',
       'operands', 'operators', 'pointwise', 'double', 'single',
     ],

@@ -1,8 +1,9 @@
 ! ferry/mirror.h. Sizes and offsets are bytes, and offsets count from 0.
 module ferry_mod_mirror
   use, intrinsic :: iso_c_binding
+  use ferry_mod_handle
   use ferry_mod_status
-  use ferry_mod_stream, only: ferry_stream, c_stream
+  use ferry_mod_stream, only: ferry_stream, find_stream
   implicit none
   private
   public :: ferry_mirror_create, ferry_mirror_describe, ferry_mirror_resize
@@ -10,7 +11,7 @@ module ferry_mod_mirror
 
   type, public :: ferry_mirror
     private
-    type(c_ptr) :: handle = c_null_ptr
+    type(shared_handle) :: handle
   end type
 
   type, bind(c) :: mirror_info
@@ -26,7 +27,7 @@ module ferry_mod_mirror
     integer(c_int32_t) function c_create(bytes, mirror) bind(c, name='ferry_mirror_create')
       import
       integer(c_size_t), value :: bytes
-      type(c_ptr), intent(out) :: mirror
+      type(c_ptr), intent(inout) :: mirror
     end function
 
     subroutine c_destroy(mirror) bind(c, name='ferry_mirror_destroy')
@@ -65,13 +66,15 @@ contains
     integer(c_size_t), intent(in) :: bytes
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call finish(c_create(bytes, mirror%handle), stat, errmsg)
+    type(c_ptr) :: buffer
+    buffer = c_null_ptr
+    call finish(c_create(bytes, buffer), stat, errmsg)
+    mirror%handle = handle_for(buffer)
   end subroutine
 
   subroutine destroy_mirror(mirror)
     type(ferry_mirror), intent(inout) :: mirror
-    call c_destroy(mirror%handle)
-    mirror%handle = c_null_ptr
+    call c_destroy(retire(mirror%handle))
   end subroutine
 
   subroutine ferry_mirror_describe(mirror, host, device, bytes, capacity, stat, errmsg)
@@ -81,8 +84,13 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     type(mirror_info) :: info
+    type(c_ptr) :: buffer
+    integer(c_int32_t) :: status
+    status = FERRY_SUCCESS
+    call find_object('ferry_mirror_describe', 'the mirror', mirror%handle, buffer, status)
     info%struct_size = c_sizeof(info)
-    call finish(c_describe(mirror%handle, info), stat, errmsg)
+    if (status == FERRY_SUCCESS) status = c_describe(buffer, info)
+    call finish(status, stat, errmsg)
     if (present(host)) host = info%host
     if (present(device)) device = info%device
     if (present(bytes)) bytes = info%bytes
@@ -94,7 +102,12 @@ contains
     integer(c_size_t), intent(in) :: bytes
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call finish(c_resize(mirror%handle, bytes), stat, errmsg)
+    type(c_ptr) :: buffer
+    integer(c_int32_t) :: status
+    status = FERRY_SUCCESS
+    call find_object('ferry_mirror_resize', 'the mirror', mirror%handle, buffer, status)
+    if (status == FERRY_SUCCESS) status = c_resize(buffer, bytes)
+    call finish(status, stat, errmsg)
   end subroutine
 
   subroutine ferry_mirror_upload(mirror, offset, bytes, stream, stat, errmsg)
@@ -103,7 +116,7 @@ contains
     type(ferry_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call finish(copy(c_upload, mirror, offset, bytes, stream), stat, errmsg)
+    call finish(copy('ferry_mirror_upload', c_upload, mirror, offset, bytes, stream), stat, errmsg)
   end subroutine
 
   subroutine ferry_mirror_download(mirror, offset, bytes, stream, stat, errmsg)
@@ -112,28 +125,35 @@ contains
     type(ferry_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call finish(copy(c_download, mirror, offset, bytes, stream), stat, errmsg)
+    call finish(copy('ferry_mirror_download', c_download, mirror, offset, bytes, stream), &
+                stat, errmsg)
   end subroutine
 
   ! By default the range runs from the start, and to the end.
-  integer(c_int32_t) function copy(c_copy, mirror, offset, bytes, stream) result(status)
+  integer(c_int32_t) function copy(caller, c_copy, mirror, offset, bytes, stream) result(status)
+    character(*), intent(in) :: caller
     procedure(copying) :: c_copy
     type(ferry_mirror), intent(in) :: mirror
     integer(c_size_t), intent(in), optional :: offset, bytes
     type(ferry_stream), intent(in), optional :: stream
     type(mirror_info) :: info
     integer(c_size_t) :: first, length
+    type(c_ptr) :: buffer, queue
+    status = FERRY_SUCCESS
+    call find_object(caller, 'the mirror', mirror%handle, buffer, status)
+    call find_stream(caller, stream, queue, status)
+    if (status /= FERRY_SUCCESS) return
     first = 0
     if (present(offset)) first = offset
     if (present(bytes)) then
       length = bytes
     else
       info%struct_size = c_sizeof(info)
-      status = c_describe(mirror%handle, info)
+      status = c_describe(buffer, info)
       if (status /= FERRY_SUCCESS) return
       length = max(info%bytes - first, 0_c_size_t)
     end if
-    status = c_copy(mirror%handle, first, length, c_stream(stream))
+    status = c_copy(buffer, first, length, queue)
   end function
 
 end module

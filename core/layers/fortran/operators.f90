@@ -6,7 +6,7 @@ module ferry_mod_operators
   use ferry_mod_operands
   use ferry_mod_plan
   use ferry_mod_status
-  use ferry_mod_stream, only: ferry_stream, c_stream
+  use ferry_mod_stream, only: ferry_stream, find_stream
   implicit none
   private
   public :: run_apply, run_density, run_convolve
@@ -70,7 +70,7 @@ contains
     type(operand) :: o(2)
     integer(c_int32_t) :: status
     logical :: is_spinor
-    status = find_plan(caller, 'the plan', plan, p)
+    status = find_operators(caller, 'the plan', plan, p)
     if (status == FERRY_SUCCESS) then
       onward => p
       if (present(output_plan)) call find_output_plan()
@@ -96,7 +96,7 @@ contains
       args%output_distance = o(2)%distance
       args%potential = potential%first
       args%keep = value_or(keep, 0)
-      call launch(p, p%apply, c_loc(args), scale, stream, status)
+      call launch(caller, p, p%apply, c_loc(args), scale, stream, status)
     end if
     call finish(status, stat, errmsg)
 
@@ -104,7 +104,7 @@ contains
 
     subroutine find_output_plan()
       type(plan_state), pointer :: other
-      status = find_plan(caller, 'output_plan', output_plan, other)
+      status = find_operators(caller, 'output_plan', output_plan, other)
       if (status /= FERRY_SUCCESS) return
       if (associated(other%withdraw) .eqv. associated(p%withdraw)) then
         onward => other
@@ -134,7 +134,7 @@ contains
     integer(c_int32_t) :: status
     integer(c_int64_t) :: bands
     logical :: is_spinor
-    status = find_plan(caller, 'the plan', plan, p)
+    status = find_operators(caller, 'the plan', plan, p)
     if (status == FERRY_SUCCESS) then
       args%density_kind = kind_of(density, density_kind)
       is_spinor = args%density_kind == FERRY_FACTOR_SPINOR
@@ -159,7 +159,7 @@ contains
       args%input = input%first
       args%input_distance = o(1)%distance
       args%density = density%first
-      call launch(p, p%add_density, c_loc(args), scale, stream, status)
+      call launch(caller, p, p%add_density, c_loc(args), scale, stream, status)
     end if
     call finish(status, stat, errmsg)
   end subroutine
@@ -179,7 +179,7 @@ contains
     type(convolve_args), target :: args
     type(operand) :: o(2)
     integer(c_int32_t) :: status
-    status = find_plan(caller, 'the plan', plan, p)
+    status = find_operators(caller, 'the plan', plan, p)
     if (status == FERRY_SUCCESS) then
       args%kernel_kind = kind_of(kernel, kernel_kind)
       o(1) = operand_of(named(p%space, 'input'), input, 'input', input_distance)
@@ -202,20 +202,18 @@ contains
       args%output_distance = o(2)%distance
       args%kernel = kernel%first
       args%keep = value_or(keep, 0)
-      call launch(p, p%convolve, c_loc(args), scale, stream, status)
+      call launch(caller, p, p%convolve, c_loc(args), scale, stream, status)
     end if
     call finish(status, stat, errmsg)
   end subroutine
 
-  integer(c_int32_t) function find_plan(caller, name, plan, p) result(status)
+  integer(c_int32_t) function find_operators(caller, name, plan, p) result(status)
     character(*), intent(in) :: caller, name
     type(ferry_plan), intent(in) :: plan
     type(plan_state), pointer, intent(out) :: p
-    status = FERRY_SUCCESS
-    p => state_of(plan)
-    if (.not. associated(p)) then
-      status = refusal(caller//': '//name//' does not exist. Create it first.')
-    else if (.not. associated(p%apply)) then
+    status = find_plan(caller, name, plan, p)
+    if (status /= FERRY_SUCCESS) return
+    if (.not. associated(p%apply)) then
       status = refusal(caller//': '//name//' has no operators. Create it with '// &
                        'ferry_pw_plan_create or ferry_mpi_plan_create.')
     end if
@@ -229,15 +227,18 @@ contains
     if (present(given)) kind_of = int(given, c_int32_t)
   end function
 
-  subroutine launch(p, c_call, args, scale, stream, status)
+  subroutine launch(caller, p, c_call, args, scale, stream, status)
+    character(*), intent(in) :: caller
     type(plan_state), intent(in) :: p
     procedure(operator_call) :: c_call
     type(c_ptr), value :: args
     real(c_double), intent(in), optional :: scale
     type(ferry_stream), intent(in), optional :: stream
     integer(c_int32_t), intent(inout) :: status
+    type(c_ptr) :: queue
+    call find_stream(caller, stream, queue, status)
     if (status == FERRY_SUCCESS) then
-      status = c_call(p%handle, args, value_or(scale, 1), c_stream(stream))
+      status = c_call(p%handle, args, value_or(scale, 1), queue)
     else if (associated(p%withdraw)) then
       status = p%withdraw(p%handle)
     end if

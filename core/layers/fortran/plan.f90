@@ -5,12 +5,13 @@ module ferry_mod_plan
   use ferry_mod_array
   use ferry_mod_batch
   use ferry_mod_field
+  use ferry_mod_handle
   use ferry_mod_status
-  use ferry_mod_stream, only: ferry_stream, c_stream
+  use ferry_mod_stream, only: ferry_stream, find_stream
   implicit none
   private
   public :: ferry_destroy
-  public :: destruction, operator_call, adopt, state_of, take_handle, renew, run_arrays, run_addresses
+  public :: destruction, operator_call, adopt, find_plan, take_handle, renew, run_arrays, run_addresses
 
   ! Which batches a kind of plan takes.
   integer, parameter, public :: no_batches = 0, consecutive_batches = 1, spaced_batches = 2
@@ -63,10 +64,10 @@ module ferry_mod_plan
                                                  convolve => null()
   end type
 
-  ! Only a pointer, so that a copy of a plan is the same plan.
+  ! Only a handle to a plan_state, so that a copy of a plan is the same plan.
   type, public :: ferry_plan
     private
-    type(plan_state), pointer :: state => null()
+    type(shared_handle) :: handle
   end type
 
   interface ferry_destroy
@@ -78,18 +79,22 @@ contains
   subroutine adopt(plan, state)
     type(ferry_plan), intent(out) :: plan
     type(plan_state), intent(in) :: state
-    allocate (plan%state, source=state)
+    type(plan_state), pointer :: p
+    allocate (p, source=state)
+    plan%handle = handle_for(c_loc(p))
   end subroutine
 
   ! For an update: the handle of a plan that `destroy` would destroy. Any other plan is destroyed.
   type(c_ptr) function take_handle(plan, destroy) result(handle)
     type(ferry_plan), intent(inout) :: plan
     procedure(destruction) :: destroy
+    type(plan_state), pointer :: p
     handle = c_null_ptr
-    if (.not. associated(plan%state)) return
-    if (associated(plan%state%destroy, destroy)) then
-      handle = plan%state%handle
-      plan%state%handle = c_null_ptr
+    p => state_at(object_of(plan%handle))
+    if (.not. associated(p)) return
+    if (associated(p%destroy, destroy)) then
+      handle = p%handle
+      p%handle = c_null_ptr
     else
       call destroy_plan(plan)
     end if
@@ -99,27 +104,44 @@ contains
   subroutine renew(plan, state)
     type(ferry_plan), intent(inout) :: plan
     type(plan_state), intent(in) :: state
+    type(plan_state), pointer :: p
+    p => state_at(object_of(plan%handle))
     if (.not. c_associated(state%handle)) then
       call destroy_plan(plan)
-    else if (associated(plan%state)) then
-      plan%state = state
+    else if (associated(p)) then
+      p = state
     else
       call adopt(plan, state)
     end if
   end subroutine
 
-  ! Null if the plan does not exist.
-  function state_of(plan) result(state)
+  function state_at(address) result(p)
+    type(c_ptr), value :: address
+    type(plan_state), pointer :: p
+    p => null()
+    if (c_associated(address)) call c_f_pointer(address, p)
+  end function
+
+  ! Refuses a plan that does not exist. `name` is what the message calls it.
+  integer(c_int32_t) function find_plan(caller, name, plan, p) result(status)
+    character(*), intent(in) :: caller, name
     type(ferry_plan), intent(in) :: plan
-    type(plan_state), pointer :: state
-    state => plan%state
+    type(plan_state), pointer, intent(out) :: p
+    type(c_ptr) :: address
+    status = FERRY_SUCCESS
+    call find_object(caller, name, plan%handle, address, status)
+    p => state_at(address)
+    if (status /= FERRY_SUCCESS .or. associated(p)) return
+    status = refusal(caller//': '//name//' does not exist. Create it first.')
   end function
 
   subroutine destroy_plan(plan)
     type(ferry_plan), intent(inout) :: plan
-    if (.not. associated(plan%state)) return
-    call plan%state%destroy(plan%state%handle)
-    deallocate (plan%state)
+    type(plan_state), pointer :: p
+    p => state_at(retire(plan%handle))
+    if (.not. associated(p)) return
+    call p%destroy(p%handle)
+    deallocate (p)
   end subroutine
 
   subroutine run_arrays(plan, is_forward, input, output, scale, stream, stat, errmsg, count, &
@@ -132,23 +154,21 @@ contains
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
     integer, intent(in), optional :: count, input_distance, output_distance
+    type(plan_state), pointer :: p
     type(work) :: w
     type(operand) :: o(2)
     integer(c_int32_t) :: status
-    w = work(is_forward, input%first, output%first, c_stream(stream))
-    status = check_created(plan, w)
+    w = work(is_forward, input%first, output%first, c_null_ptr)
+    status = find_plan(trim(caller(w)), 'the plan', plan, p)
     if (status == FERRY_SUCCESS) then
-      associate (p => plan%state)
-        o(1) = operand_of(merge(p%space, p%frequency, is_forward), input, 'input', input_distance)
-        o(2) = operand_of(merge(p%frequency, p%space, is_forward), output, 'output', &
-                          output_distance)
-        call check_batch(trim(caller(w)), o, merge(only_one, likely_one, p%batches == no_batches), &
-                         .false., count, w%count, status)
-      end associate
+      o(1) = operand_of(merge(p%space, p%frequency, is_forward), input, 'input', input_distance)
+      o(2) = operand_of(merge(p%frequency, p%space, is_forward), output, 'output', output_distance)
+      call check_batch(trim(caller(w)), o, merge(only_one, likely_one, p%batches == no_batches), &
+                       .false., count, w%count, status)
       w%is_batch = w%count /= 1
       w%input_distance = o(1)%distance
       w%output_distance = o(2)%distance
-      call run(plan%state, w, scale, status)
+      call run(p, w, scale, stream, status)
     end if
     call finish(status, stat, errmsg)
   end subroutine
@@ -163,16 +183,17 @@ contains
     integer, intent(in), optional :: count, input_distance, output_distance
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
+    type(plan_state), pointer :: p
     type(work) :: w
     integer(c_int32_t) :: status
-    w = work(is_forward, input, output, c_stream(stream), is_batch=present(count))
-    status = check_created(plan, w)
+    w = work(is_forward, input, output, c_null_ptr, is_batch=present(count))
+    status = find_plan(trim(caller(w)), 'the plan', plan, p)
     if (status == FERRY_SUCCESS) then
-      call set_packed_distances(plan%state, w)
+      call set_packed_distances(p, w)
       if (present(count)) w%count = count
       if (present(input_distance)) w%input_distance = input_distance
       if (present(output_distance)) w%output_distance = output_distance
-      call run(plan%state, w, scale, status)
+      call run(p, w, scale, stream, status)
     end if
     call finish(status, stat, errmsg)
   end subroutine
@@ -187,14 +208,6 @@ contains
   pure character(14) function caller(w)
     type(work), intent(in) :: w
     caller = merge('ferry_forward ', 'ferry_backward', w%is_forward)
-  end function
-
-  integer(c_int32_t) function check_created(plan, w) result(status)
-    type(ferry_plan), intent(in) :: plan
-    type(work), intent(in) :: w
-    status = FERRY_SUCCESS
-    if (associated(plan%state)) return
-    status = refusal(trim(caller(w))//': the plan does not exist. Create it first.')
   end function
 
   ! Refuses what this kind's C calls have no argument for.
@@ -220,12 +233,14 @@ contains
     end if
   end function
 
-  subroutine run(p, w, scale, status)
+  subroutine run(p, w, scale, stream, status)
     type(plan_state), intent(in) :: p
     type(work), intent(inout) :: w
     real(c_double), intent(in), optional :: scale
+    type(ferry_stream), intent(in), optional :: stream
     integer(c_int32_t), intent(inout) :: status
     if (present(scale)) w%scale = scale
+    call find_stream(trim(caller(w)), stream, w%stream, status)
     if (status == FERRY_SUCCESS) status = check_offered(p, w)
     if (status == FERRY_SUCCESS) then
       status = p%launch(p%handle, w)

@@ -7,7 +7,7 @@ module ferry_mod_pointwise
   use ferry_mod_field
   use ferry_mod_operands
   use ferry_mod_status
-  use ferry_mod_stream, only: ferry_stream, c_stream
+  use ferry_mod_stream, only: ferry_stream, find_stream
   implicit none
   private
   public :: run_pointwise
@@ -57,6 +57,7 @@ contains
     type(pointwise_args), target :: args
     type(field) :: f
     type(operand) :: o(2)
+    type(c_ptr) :: queue
     integer(c_int32_t) :: status
     logical :: is_spinor, is_square, has_real_factor
     status = FERRY_SUCCESS
@@ -89,9 +90,8 @@ contains
     args%output_distance = o(2)%distance
     args%keep = value_or(keep, 0)
     args%operation = int(operation, c_int32_t)
-    if (status == FERRY_SUCCESS) then
-      status = c_pointwise(c_loc(args), value_or(scale, 1), c_stream(stream))
-    end if
+    call find_stream(caller, stream, queue, status)
+    if (status == FERRY_SUCCESS) status = c_pointwise(c_loc(args), value_or(scale, 1), queue)
     call finish(status, stat, errmsg)
   end subroutine
 

@@ -6,7 +6,7 @@ module ferry_mod_pw_halves
   use ferry_mod_plan
   use ferry_mod_pw, only: FERRY_PW_COMPLEX
   use ferry_mod_status
-  use ferry_mod_stream, only: ferry_stream, c_stream
+  use ferry_mod_stream, only: ferry_stream, find_stream
   implicit none
   private
   public :: ferry_plane_plan_create, ferry_stick_plan_create
@@ -111,11 +111,12 @@ contains
     type(ferry_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    type(c_ptr) :: handle
+    type(c_ptr) :: handle, queue
     integer(c_int32_t) :: status
     status = find_planes('ferry_plane_apply', plan, handle)
+    call find_stream('ferry_plane_apply', stream, queue, status)
     if (status == FERRY_SUCCESS) then
-      status = c_plane_apply(handle, int(count, c_int64_t), potential, sticks, c_stream(stream))
+      status = c_plane_apply(handle, int(count, c_int64_t), potential, sticks, queue)
     end if
     call finish(status, stat, errmsg)
   end subroutine
@@ -128,12 +129,12 @@ contains
     type(ferry_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    type(c_ptr) :: handle
+    type(c_ptr) :: handle, queue
     integer(c_int32_t) :: status
     status = find_planes('ferry_plane_add_density', plan, handle)
+    call find_stream('ferry_plane_add_density', stream, queue, status)
     if (status == FERRY_SUCCESS) then
-      status = c_plane_add_density(handle, int(count, c_int64_t), sticks, density, weight, &
-                                   c_stream(stream))
+      status = c_plane_add_density(handle, int(count, c_int64_t), sticks, density, weight, queue)
     end if
     call finish(status, stat, errmsg)
   end subroutine
@@ -143,13 +144,11 @@ contains
     type(ferry_plan), intent(in) :: plan
     type(c_ptr), intent(out) :: handle
     type(plan_state), pointer :: p
-    status = FERRY_SUCCESS
     handle = c_null_ptr
-    p => state_of(plan)
-    if (associated(p)) then
-      if (p%batches == consecutive_batches) handle = p%handle
-    end if
-    if (c_associated(handle)) return
+    status = find_plan(caller, 'the plan', plan, p)
+    if (status /= FERRY_SUCCESS) return
+    handle = p%handle
+    if (p%batches == consecutive_batches) return
     status = refusal(caller//': this is no plane plan. Create it with ferry_plane_plan_create.')
   end function
 

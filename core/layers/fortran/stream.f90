@@ -1,22 +1,23 @@
 ! ferry/stream.h. A stream that is absent, or not created, is C's null stream.
 module ferry_mod_stream
   use, intrinsic :: iso_c_binding
+  use ferry_mod_handle
   use ferry_mod_status
   implicit none
   private
   public :: ferry_stream_create, ferry_stream_wrap, ferry_stream_handle, ferry_stream_synchronize
   public :: ferry_stream_wait, ferry_event_create, ferry_event_record, ferry_event_query
   public :: ferry_event_synchronize, ferry_destroy
-  public :: c_stream
+  public :: find_stream
 
   type, public :: ferry_stream
     private
-    type(c_ptr) :: handle = c_null_ptr
+    type(shared_handle) :: handle
   end type
 
   type, public :: ferry_event
     private
-    type(c_ptr) :: handle = c_null_ptr
+    type(shared_handle) :: handle
   end type
 
   interface ferry_destroy
@@ -78,17 +79,24 @@ module ferry_mod_stream
 
 contains
 
-  type(c_ptr) function c_stream(stream)
+  ! Gives C's stream, and refuses a copy of a destroyed one. It keeps an earlier refusal in `status`.
+  subroutine find_stream(caller, stream, queue, status)
+    character(*), intent(in) :: caller
     type(ferry_stream), intent(in), optional :: stream
-    c_stream = c_null_ptr
-    if (present(stream)) c_stream = stream%handle
-  end function
+    type(c_ptr), intent(out) :: queue
+    integer(c_int32_t), intent(inout) :: status
+    queue = c_null_ptr
+    if (present(stream)) call find_object(caller, 'the stream', stream%handle, queue, status)
+  end subroutine
 
   subroutine ferry_stream_create(stream, stat, errmsg)
     type(ferry_stream), intent(out) :: stream
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call finish(c_stream_create(stream%handle), stat, errmsg)
+    type(c_ptr) :: queue
+    queue = c_null_ptr
+    call finish(c_stream_create(queue), stat, errmsg)
+    stream%handle = handle_for(queue)
   end subroutine
 
   subroutine ferry_stream_wrap(stream, api, handle, stat, errmsg)
@@ -97,7 +105,10 @@ contains
     type(c_ptr), intent(in) :: handle
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call finish(c_wrap(to_c(api), handle, stream%handle), stat, errmsg)
+    type(c_ptr) :: queue
+    queue = c_null_ptr
+    call finish(c_wrap(to_c(api), handle, queue), stat, errmsg)
+    stream%handle = handle_for(queue)
   end subroutine
 
   subroutine ferry_stream_handle(stream, api, handle, stat, errmsg)
@@ -106,15 +117,25 @@ contains
     type(c_ptr), intent(out) :: handle
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
+    type(c_ptr) :: queue
+    integer(c_int32_t) :: status
     handle = c_null_ptr
-    call finish(c_handle(stream%handle, to_c(api), handle), stat, errmsg)
+    status = FERRY_SUCCESS
+    call find_stream('ferry_stream_handle', stream, queue, status)
+    if (status == FERRY_SUCCESS) status = c_handle(queue, to_c(api), handle)
+    call finish(status, stat, errmsg)
   end subroutine
 
   subroutine ferry_stream_synchronize(stream, stat, errmsg)
     type(ferry_stream), intent(in) :: stream
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call finish(c_stream_synchronize(stream%handle), stat, errmsg)
+    type(c_ptr) :: queue
+    integer(c_int32_t) :: status
+    status = FERRY_SUCCESS
+    call find_stream('ferry_stream_synchronize', stream, queue, status)
+    if (status == FERRY_SUCCESS) status = c_stream_synchronize(queue)
+    call finish(status, stat, errmsg)
   end subroutine
 
   subroutine ferry_stream_wait(stream, event, stat, errmsg)
@@ -122,20 +143,28 @@ contains
     type(ferry_event), intent(in) :: event
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call finish(c_stream_wait(stream%handle, event%handle), stat, errmsg)
+    type(c_ptr) :: queue, mark
+    integer(c_int32_t) :: status
+    status = FERRY_SUCCESS
+    call find_stream('ferry_stream_wait', stream, queue, status)
+    call find_object('ferry_stream_wait', 'the event', event%handle, mark, status)
+    if (status == FERRY_SUCCESS) status = c_stream_wait(queue, mark)
+    call finish(status, stat, errmsg)
   end subroutine
 
   subroutine destroy_stream(stream)
     type(ferry_stream), intent(inout) :: stream
-    call c_stream_destroy(stream%handle)
-    stream%handle = c_null_ptr
+    call c_stream_destroy(retire(stream%handle))
   end subroutine
 
   subroutine ferry_event_create(event, stat, errmsg)
     type(ferry_event), intent(out) :: event
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call finish(c_event_create(event%handle), stat, errmsg)
+    type(c_ptr) :: mark
+    mark = c_null_ptr
+    call finish(c_event_create(mark), stat, errmsg)
+    event%handle = handle_for(mark)
   end subroutine
 
   subroutine ferry_event_record(event, stream, stat, errmsg)
@@ -143,7 +172,13 @@ contains
     type(ferry_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call finish(c_event_record(event%handle, c_stream(stream)), stat, errmsg)
+    type(c_ptr) :: queue, mark
+    integer(c_int32_t) :: status
+    status = FERRY_SUCCESS
+    call find_object('ferry_event_record', 'the event', event%handle, mark, status)
+    call find_stream('ferry_event_record', stream, queue, status)
+    if (status == FERRY_SUCCESS) status = c_event_record(mark, queue)
+    call finish(status, stat, errmsg)
   end subroutine
 
   subroutine ferry_event_query(event, complete, stat, errmsg)
@@ -151,9 +186,13 @@ contains
     logical, intent(out) :: complete
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    integer(c_int32_t) :: answer
+    type(c_ptr) :: mark
+    integer(c_int32_t) :: answer, status
     answer = 0
-    call finish(c_query(event%handle, answer), stat, errmsg)
+    status = FERRY_SUCCESS
+    call find_object('ferry_event_query', 'the event', event%handle, mark, status)
+    if (status == FERRY_SUCCESS) status = c_query(mark, answer)
+    call finish(status, stat, errmsg)
     complete = answer /= 0
   end subroutine
 
@@ -161,13 +200,17 @@ contains
     type(ferry_event), intent(in) :: event
     integer, intent(out), optional :: stat
     character(*), intent(inout), optional :: errmsg
-    call finish(c_event_synchronize(event%handle), stat, errmsg)
+    type(c_ptr) :: mark
+    integer(c_int32_t) :: status
+    status = FERRY_SUCCESS
+    call find_object('ferry_event_synchronize', 'the event', event%handle, mark, status)
+    if (status == FERRY_SUCCESS) status = c_event_synchronize(mark)
+    call finish(status, stat, errmsg)
   end subroutine
 
   subroutine destroy_event(event)
     type(ferry_event), intent(inout) :: event
-    call c_event_destroy(event%handle)
-    event%handle = c_null_ptr
+    call c_event_destroy(retire(event%handle))
   end subroutine
 
 end module
