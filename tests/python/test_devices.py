@@ -1,7 +1,9 @@
 """Device arrays and DLPack. On sim, queued work runs only when something waits for it."""
 
+import copy
 import ctypes
 import gc
+import pickle
 
 import numpy as np
 import pytest
@@ -223,3 +225,25 @@ def test_a_consumer_shares_the_memory_and_keeps_it_alive():
     gc.collect()
     ferry.to_device([7.0, 8.0])
     assert view.tolist() == [5, 2]
+
+
+@pytest.mark.parametrize(
+    "duplicate", [copy.copy, copy.deepcopy, lambda array: pickle.loads(pickle.dumps(array))]
+)
+def test_a_duplicate_has_the_values_and_its_own_memory(duplicate):
+    values = np.arange(24.0).reshape(4, 6) * 1j
+    strided = Foreign(values, strides=(16, 192), shape=(6, 2)).view
+    cases = [(strided, values[::2].T)]
+    cases += [(ferry.to_device(v), v) for v in (values, values[:0], np.float32(3), values.real > 0)]
+    for array, expected in cases:
+        twin = duplicate(array)
+        array._assign(np.ones_like(expected))
+        assert isinstance(twin, ferry.DeviceArray)
+        np.testing.assert_array_equal(twin.to_numpy(), expected, strict=True)
+
+
+def test_len_ndim_and_size():
+    array = ferry.to_device(np.zeros((3, 5)))
+    assert (len(array), array.ndim, array.size) == (3, 2, 15)
+    with pytest.raises(TypeError, match="no axes"):
+        len(ferry.to_device(1.0))

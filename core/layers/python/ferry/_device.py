@@ -30,7 +30,8 @@ class DeviceArray:
     """An array in the backend's memory, which `to_device` and a plan's methods return.
 
     It has a `shape` and a `dtype`, and does no arithmetic. `to_numpy` copies it to the host, and
-    another library's `from_dlpack` takes it without a copy.
+    another library's `from_dlpack` takes it without a copy. `copy.copy` and `copy.deepcopy` give a
+    new array on the same device. A pickle holds the values, and loads onto the chosen device.
     """
 
     def __init__(
@@ -60,6 +61,35 @@ class DeviceArray:
     def dtype(self) -> np.dtype[Any]:
         """The type of the elements."""
         return self._dtype
+
+    @property
+    def ndim(self) -> int:
+        """The number of axes."""
+        return len(self._shape)
+
+    @property
+    def size(self) -> int:
+        """The number of elements."""
+        return math.prod(self._shape)
+
+    def __len__(self) -> int:
+        if not self._shape:
+            raise TypeError("a DeviceArray with no axes has no len()")
+        return self._shape[0]
+
+    def __copy__(self) -> "DeviceArray":
+        twin = empty(self.shape, self.dtype, self._device)
+        if twin.strides == self.strides and self.size > 0:
+            _core.copy(twin._address(), self._address(), self.size * self.dtype.itemsize)
+        else:
+            twin._assign(self.to_numpy())
+        return twin
+
+    def __deepcopy__(self, memo: object) -> "DeviceArray":
+        return self.__copy__()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return to_device, (self.to_numpy(),)
 
     def __repr__(self) -> str:
         return f"DeviceArray(shape={self.shape}, dtype={self.dtype}, device={self._device})"
@@ -95,9 +125,7 @@ class DeviceArray:
                 raise BufferError(f"this array is on DLPack's device {device}, not on {wanted}")
             return self.to_numpy().__dlpack__(max_version=max_version)
         if copy:
-            twin = empty(self.shape, self.dtype, self._device)
-            twin._assign(self.to_numpy())
-            return twin.__dlpack__(max_version=max_version)
+            return self.__copy__().__dlpack__(max_version=max_version)
         size = self.dtype.itemsize
         strides = [stride // size for stride in self.strides]
         code = TYPE_CODES[self.dtype.kind]
