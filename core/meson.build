@@ -71,6 +71,7 @@ elif cpp.get_id() == 'gcc'
   kernel_args += ['-fschedule-insns', '-fsched-pressure']
 endif
 kernel_source = files('host/simd/kernels.cpp')
+kernel_source += files('host/exchange/kernels.cpp')
 host_kernels = []
 foreach real : ['double', 'float']
   host_kernels += static_library(
@@ -87,6 +88,9 @@ endforeach
 core_sources = files(
   'host/backend.cpp',
   'host/device.cpp',
+  'host/exchange/exchange.cpp',
+  'host/exchange/pairing.cpp',
+  'host/exchange/stages.cpp',
   'host/fft/lane_pass.cpp',
   'host/fft/long_line.cpp',
   'host/fft/long_pass.cpp',

@@ -50,7 +50,10 @@ constexpr ferry_operator_group operator_group{
         [](void *, void *plan, const ferry_convolve_args *args, double scale, void *) {
           return toolkit::answer(services(), [&] { plan_of(plan).convolve(*args, scale); });
         },
-    .exchange = nullptr};
+    .exchange =
+        [](void *, void *plan, const ferry_exchange_args *args, double scale, void *) {
+          return toolkit::answer(services(), [&] { plan_of(plan).exchange(*args, scale); });
+        }};
 
 const WithPlaneOperators &planes_of(void *plan) {
   return static_cast<const WithPlaneOperators &>(*static_cast<const Transform *>(plan));

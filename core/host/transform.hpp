@@ -21,6 +21,7 @@ class WithOperators : public Transform {
                      double scale) const = 0;
   virtual void add_density(const ferry_density_args &args, double scale) const = 0;
   virtual void convolve(const ferry_convolve_args &args, double scale) const = 0;
+  virtual void exchange(const ferry_exchange_args &args, double scale) const = 0;
 };
 
 // The plane plans of the halves group. Arguments are as ferry_plane_operator_group has them.

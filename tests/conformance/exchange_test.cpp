@@ -231,10 +231,26 @@ TEST_CASE("exchange on many bands, and on grids large enough for threads",
   uint64_t seed = 0;
   for (const int32_t kind : {FERRY_PW_REAL_HALF, FERRY_PW_COMPLEX}) {
     for (const Form form : {two_sets, with_itself, mutual}) {
-      const Case many{{8, 6, 5}, kind, form, even, Variant::nth(++seed), seed, 1, {19, 17}};
+      const Case many{{17, 6, 5}, kind, form, even, Variant::nth(++seed), seed, 1, {19, 17}};
       const Case large{{36, 32, 30}, kind, form, even, Variant::nth(seed + 1), seed, 1, {3, 2}};
       sample.add([=] { check(many); });
       sample.add([=] { check(large); });
+    }
+  }
+  sample.run();
+}
+
+TEST_CASE("exchange with every radix along y and z", "[operators][exchange]") {
+  Sample sample;
+  uint64_t seed = 0;
+  // A radix is the first pass of its own length, and both passes of its square.
+  for (int64_t radix = 1; radix <= 17; ++radix) {
+    for (const Dims &n : {Dims{19, radix, 2 * radix}, Dims{16, radix * radix, 1}}) {
+      for (const int32_t kind : {FERRY_PW_REAL_HALF, FERRY_PW_COMPLEX}) {
+        const Case c{n,      kind, with_itself, even, Variant::nth(++seed % 5), seed, 1,
+                     {3, 1}, {},   0,           false};
+        sample.add([=] { check(c); });
+      }
     }
   }
   sample.run();

@@ -5,6 +5,7 @@ conformance = executable(
     '../support/array.cpp',
     'batches_test.cpp',
     'descriptors_test.cpp',
+    'exchange_sums_test.cpp',
     'exchange_test.cpp',
     'fft_test.cpp',
     'halves_test.cpp',

@@ -13,7 +13,8 @@ Columns::Columns(const toolkit::MillerList &list, bool real, size_t lanes)
     const int64_t k = list[g][1];
     needed[real ? std::min(k, ny - k) : k] = 1;
   }
-  for (size_t k = 0; k < needed.size(); ++k) {
+  for (size_t i = 0; i < needed.size(); ++i) {
+    const size_t k = i % 2 == 0 ? i / 2 : needed.size() - 1 - (i / 2);
     if (needed[k] == 0) continue;
     row_of_[k] = {.band = static_cast<uint32_t>(rows_.size() / lanes),
                   .lane = static_cast<uint32_t>(rows_.size() % lanes)};
@@ -31,7 +32,14 @@ Columns::Columns(const toolkit::MillerList &list, bool real, size_t lanes)
     block_of_[i] = needed[i] != 0 ? blocks_++ : kept;
     if (needed[i] != 0) reach_[0] = std::max(reach_[0], std::min(i % nx_, nx_ - (i % nx_)));
   }
-  if (kept < needed.size()) ++blocks_;
+  has_stand_in_ = kept < needed.size();
+  if (has_stand_in_) ++blocks_;
+}
+
+BlockNames Columns::names() const {
+  BlockNames names{rows_, std::vector<size_t>(blocks_), nx_, lanes_};
+  for (size_t i = 0; i < block_of_.size(); ++i) names.places[block_of_[i]] = i;
+  return names;
 }
 
 }  // namespace ferry::host

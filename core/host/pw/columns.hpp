@@ -16,6 +16,19 @@ namespace ferry::host {
 // The largest |h| and |k| of a list.
 using Reach = std::array<size_t, 2>;
 
+// Finds the column that a lane of a block holds.
+struct BlockNames {
+  std::vector<size_t> rows;    // as Columns::rows
+  std::vector<size_t> places;  // band * nx + h, of each block
+  size_t nx;
+  size_t lanes;
+
+  [[nodiscard]] size_t h(size_t block) const { return places[block] % nx; }
+  [[nodiscard]] size_t k(size_t block, size_t lane) const {
+    return rows[(places[block] / nx * lanes) + lane];
+  }
+};
+
 class Columns {
  public:
   struct Place {
@@ -27,14 +40,17 @@ class Columns {
 
   Columns(const toolkit::MillerList &list, bool real, size_t lanes);
 
-  // The k of each row, ascending.
+  // The k of each row, by |k|, so that the rows of a band reach about as far along h.
   [[nodiscard]] const std::vector<size_t> &rows() const { return rows_; }
   [[nodiscard]] size_t bands() const { return (rows_.size() + lanes_ - 1) / lanes_; }
 
   // If any block is left out, the last one stands in for them all: forward it collects what is
   // not needed, and backward it is zero.
   [[nodiscard]] size_t blocks() const { return blocks_; }
+  [[nodiscard]] bool has_stand_in() const { return has_stand_in_; }
   [[nodiscard]] size_t block(size_t band, size_t h) const { return block_of_[(band * nx_) + h]; }
+
+  [[nodiscard]] BlockNames names() const;
 
   [[nodiscard]] const Reach &reach() const { return reach_; }
 
@@ -60,6 +76,7 @@ class Columns {
   size_t lanes_;
   size_t nx_;
   size_t blocks_ = 0;
+  bool has_stand_in_ = false;
   Reach reach_{};
   std::vector<size_t> rows_;
   std::vector<Row> row_of_;

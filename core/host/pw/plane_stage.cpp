@@ -79,22 +79,30 @@ Strip PlaneStage<Real>::strip(size_t index) const {
 }
 
 template <class Real>
+void PlaneStage<Real>::open_band(size_t band, const Real *blocks, ptrdiff_t ahead, Real *work,
+                                 Upcoming &upcoming) const {
+  Real *const turned = work + turned_ + (band * band_stride_);
+  x_.run({blocks, &from_blocks_[band * shape_.nx], packing_, ahead},
+         {turned, to_band_.data(), split}, line_work(work), upcoming);
+  if (is_narrow()) std::fill(turned + (shape_.nx * element_), turned + band_stride_, Real{});
+}
+
+template <class Real>
+void PlaneStage<Real>::close_band(size_t band, Real *blocks, ptrdiff_t ahead, Real *work,
+                                  Upcoming &upcoming) const {
+  x_.run({work + turned_ + (band * band_stride_), from_band_.data(), split},
+         {blocks, &to_blocks_[band * shape_.nx], packing_, ahead}, line_work(work), upcoming);
+}
+
+template <class Real>
 void PlaneStage<Real>::open(const Real *blocks, ptrdiff_t ahead, Real *work,
                             Upcoming &upcoming) const {
-  for (size_t band = 0; band < bands_; ++band) {
-    Real *const turned = work + turned_ + (band * band_stride_);
-    x_.run({blocks, &from_blocks_[band * shape_.nx], packing_, ahead},
-           {turned, to_band_.data(), split}, line_work(work), upcoming);
-    if (is_narrow()) std::fill(turned + (shape_.nx * element_), turned + band_stride_, Real{});
-  }
+  for (size_t band = 0; band < bands_; ++band) open_band(band, blocks, ahead, work, upcoming);
 }
 
 template <class Real>
 void PlaneStage<Real>::close(Real *blocks, ptrdiff_t ahead, Real *work, Upcoming &upcoming) const {
-  for (size_t band = 0; band < bands_; ++band) {
-    x_.run({work + turned_ + (band * band_stride_), from_band_.data(), split},
-           {blocks, &to_blocks_[band * shape_.nx], packing_, ahead}, line_work(work), upcoming);
-  }
+  for (size_t band = 0; band < bands_; ++band) close_band(band, blocks, ahead, work, upcoming);
 }
 
 template <class Real>

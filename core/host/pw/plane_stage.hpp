@@ -54,6 +54,7 @@ class PlaneStage {
 
   [[nodiscard]] const Kernels<Real> &kernels() const { return kernels_; }
   [[nodiscard]] const PlaneShape &shape() const { return shape_; }
+  [[nodiscard]] const LineFft<Real> &along_x() const { return x_; }
   [[nodiscard]] const LineFft<Real> &along_y() const { return y_; }
   [[nodiscard]] size_t rows() const { return shape_.ny; }
 
@@ -76,6 +77,12 @@ class PlaneStage {
 
   void open(const Real *blocks, ptrdiff_t ahead, Real *work, Upcoming &upcoming) const;
   void close(Real *blocks, ptrdiff_t ahead, Real *work, Upcoming &upcoming) const;
+
+  // The same, one band at a time.
+  [[nodiscard]] size_t bands() const { return bands_; }
+  void open_band(size_t band, const Real *blocks, ptrdiff_t ahead, Real *work,
+                 Upcoming &upcoming) const;
+  void close_band(size_t band, Real *blocks, ptrdiff_t ahead, Real *work, Upcoming &upcoming) const;
 
   // `order` is the packing whose order a complex strip's lanes have.
   void fetch(const Strip &strip, Packing order, Real *work) const;

@@ -64,6 +64,15 @@ class Selection {
     return queue_starts_[tile + 1] - queue_starts_[tile];
   }
 
+  // The entries of the list, and the place that each was given.
+  [[nodiscard]] int64_t size() const { return std::ssize(entry_slots_); }
+  [[nodiscard]] Place place(int64_t g) const {
+    const uint32_t slot = entry_slots_[g] / 2;
+    const uint32_t tile = slot / static_cast<uint32_t>(tiling_.stride);
+    return {tile, queued_cells_[queue_starts_[tile] + slot - queue_start(tile)],
+            entry_slots_[g] % 2 != 0};
+  }
+
   // These two take the tile's own queue.
   template <class Real>
   void collect(size_t tile, const Real *cells, Real *queue) const;

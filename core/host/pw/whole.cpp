@@ -37,7 +37,8 @@ PlaneWave<Real>::PlaneWave(const Kernels<Real> &kernels, const toolkit::MillerLi
       to_blocks_(sticks_.fft().sink_offsets(Direction::backward, Strided{plane_step_})),
       band_lanes_(kind == FERRY_PW_COMPLEX
                       ? BandLanes<Real>::make(kernels, list, shape.allocated, columns.reach())
-                      : nullptr) {}
+                      : nullptr),
+      names_(columns.names()) {}
 
 template <class Real>
 void PlaneWave<Real>::run(Direction direction, const ferry_work &work) const {

@@ -4,12 +4,18 @@
 // plane is a run of short stretches, and a tile is one stretch, which its queue then reuses.
 #pragma once
 
+#include <mutex>
+#include <optional>
+
 #include "host/pw/band_lanes.hpp"
 #include "host/pw/plane_operators.hpp"
 #include "host/pw/stick_stage.hpp"
 #include "host/transform.hpp"
 
 namespace ferry::host {
+
+template <class Real>
+class Exchange;
 
 template <class Real>
 class PlaneWave final : public WithOperators {
@@ -20,11 +26,12 @@ class PlaneWave final : public WithOperators {
   // NOLINTNEXTLINE(portability-template-virtual-member-function): whole.cpp instantiates it
   void run(Direction direction, const ferry_work &work) const override;
 
-  // These three are in whole_operators.cpp.
+  // These four are in whole_operators.cpp.
   void apply(const WithOperators &output_plan, const ferry_apply_args &args,
              double scale) const override;
   void add_density(const ferry_density_args &args, double scale) const override;
   void convolve(const ferry_convolve_args &args, double scale) const override;
+  void exchange(const ferry_exchange_args &args, double scale) const override;
 
  private:
   [[nodiscard]] int64_t planes() const { return static_cast<int64_t>(tiles_.length); }
@@ -68,6 +75,9 @@ class PlaneWave final : public WithOperators {
   void filter_sticks(const Member &member, const Real *kernel, bool is_complex, Real *blocks,
                      Real *work) const;
 
+  // The first call makes it. Null if it does not suit this plan.
+  const Exchange<Real> *fused_exchange() const;
+
   int32_t kind_;
   size_t element_;
   Tiles tiles_;
@@ -77,6 +87,9 @@ class PlaneWave final : public WithOperators {
   Offsets from_blocks_;
   Offsets to_blocks_;
   std::unique_ptr<BandLanes<Real>> band_lanes_;  // for a small complex grid
+  BlockNames names_;
+  mutable std::mutex exchange_lock_;
+  mutable std::optional<std::shared_ptr<const Exchange<Real>>> exchange_;
 };
 
 }  // namespace ferry::host

@@ -1,6 +1,7 @@
 // The operators of ferry/operators.h, from the stages of the transform. Apply and density never
 // store the grid, and a convolution never brings the spectrum into the caller's order. Each takes
 // all its scratch before it writes anything.
+#include "host/exchange/exchange.hpp"
 #include "host/pw/density_loop.hpp"
 #include "host/pw/real_weights.hpp"
 #include "host/pw/whole.hpp"
@@ -167,15 +168,46 @@ void PlaneWave<Real>::convolve(const ferry_convolve_args &args, double scale) co
       });
 }
 
+// A plan does not keep its list, so it is read back from the selection.
+template <class Real>
+const Exchange<Real> *PlaneWave<Real>::fused_exchange() const {
+  const std::scoped_lock lock(exchange_lock_);
+  if (exchange_) return exchange_->get();
+  const Selection &selection = sticks_.selection();
+  std::vector<int32_t> miller;
+  miller.reserve(3 * selection.size());
+  for (int64_t g = 0; g < selection.size(); ++g) {
+    const Selection::Place place = selection.place(g);
+    const size_t element = place.cell / tiles_.lanes;
+    const size_t block = (place.tile * tiles_.width) + (element / tiles_.length);
+    const size_t lane = lane_of_value(place.cell % tiles_.lanes, tiles_.lanes);
+    for (const size_t index : {names_.h(block), names_.k(block, lane), element % tiles_.length})
+      miller.push_back(static_cast<int32_t>(index) * (place.conjugate ? -1 : 1));
+  }
+  exchange_ = Exchange<Real>::make(planes_.kernels(), planes_.shape(), tiles_.length, kind_,
+                                   std::move(miller));
+  return exchange_->get();
+}
+
+template <class Real>
+void PlaneWave<Real>::exchange(const ferry_exchange_args &args, double scale) const {
+  const Exchange<Real> *const fused = fused_exchange();
+  if (fused == nullptr)
+    throw toolkit::Failure(FERRY_UNSUPPORTED, "the grid does not suit the fused exchange");
+  fused->run(args, scale);
+}
+
 // NOLINTEND(portability-template-virtual-member-function)
 
 template void PlaneWave<float>::apply(const WithOperators &, const ferry_apply_args &,
                                       double) const;
 template void PlaneWave<float>::add_density(const ferry_density_args &, double) const;
 template void PlaneWave<float>::convolve(const ferry_convolve_args &, double) const;
+template void PlaneWave<float>::exchange(const ferry_exchange_args &, double) const;
 template void PlaneWave<double>::apply(const WithOperators &, const ferry_apply_args &,
                                        double) const;
 template void PlaneWave<double>::add_density(const ferry_density_args &, double) const;
 template void PlaneWave<double>::convolve(const ferry_convolve_args &, double) const;
+template void PlaneWave<double>::exchange(const ferry_exchange_args &, double) const;
 
 }  // namespace ferry::host
