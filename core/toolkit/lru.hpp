@@ -17,7 +17,7 @@ class Lru {
   using Index = std::multimap<Key, typename Entries::iterator, std::less<>>;
   struct Entry {
     Value value;
-    typename Index::iterator place;
+    Index::iterator place;
   };
 
   [[nodiscard]] const Entries &newest_first() const { return entries_; }
@@ -58,7 +58,7 @@ class Lru {
   }
 
  private:
-  void move(typename Entries::iterator entry, Entries &to) {
+  void move(Entries::iterator entry, Entries &to) {
     index_.erase(entry->place);
     to.splice(to.end(), entries_, entry);
   }

@@ -35,12 +35,12 @@ Pairs::Pairs(ferry_pw_plan &plan, const Description &description, const Operatio
              const Call &call, int64_t weights, Writer writer)
     : plan_(plan),
       operation_(operation),
+      backend_(operation.own_operators()),
       call_(call),
       kernel_(call.operands[toolkit::kernel_operand]),
       band_(description.band),
       writer_(std::move(writer)),
-      is_fused_(has_entry(operation.own_operators().group) &&
-                fits_floats(description, call, weights)),
+      is_fused_(has_entry(backend_.group) && fits_floats(description, call, weights)),
       shares_round_trips_(is_fused_ && description.kind != toolkit::two_sets &&
                           (!plan.shape().space.type.is_complex ||
                            (operation.side() == Side::host && kernel_.location.host_reaches() &&
@@ -84,8 +84,7 @@ bool Pairs::add_fused(const Block &bands, const Block *orbitals, double keep) co
                                    .orbital_output = sums.data,
                                    .orbital_output_distance = sums.layout.distance(),
                                    .band_weights = sums.is_empty() ? nullptr : bands.weights};
-    const OwnOperators backend = operation_.own_operators();
-    invoke(backend.group, &ferry_operator_group::exchange, backend.plan, &args, call_.scale,
+    invoke(backend_.group, &ferry_operator_group::exchange, backend_.plan, &args, call_.scale,
            call_.stream.object);
   };
   try {

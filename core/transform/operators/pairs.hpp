@@ -34,6 +34,7 @@ class Pairs {
 
   ferry_pw_plan &plan_;
   const Operation &operation_;
+  OwnOperators backend_;
   const Call &call_;
   Operand kernel_;
   int64_t band_;

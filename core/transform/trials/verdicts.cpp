@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "memory/pool.hpp"
 #include "runtime/log.hpp"
@@ -222,9 +223,7 @@ void add_verdicts(Facts &facts) {
   const std::lock_guard lock(table_mutex);
   int number = 0;
   const auto &entries = table().newest_first();
-  for (auto entry = entries.crbegin(); entry != entries.crend();
-       ++entry) {  // NOLINT(*-loop-convert)
-    const Verdict &verdict = entry->value;
+  for (const auto &[verdict, place] : std::views::reverse(entries)) {
     const std::string item = fmt::format("{}. {}", ++number, verdict.what);
     for (size_t route = 0; route < route_count; ++route) {
       if (std::string text = summary(verdict.findings[route]); !text.empty())
