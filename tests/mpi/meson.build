@@ -61,6 +61,16 @@ foreach job : is_thorough ? jobs : [jobs[0], jobs[3]]
   test('mpi on @0@ host and @1@ sim ranks'.format(job[0], job[1]), mpiexec, args: groups, kwargs: mpi_settings)
 endforeach
 
+# With trials, and each route that they may choose. This simulator mixes a batch as cuFFT does.
+mpi_defaults = {'FERRY_VERIFY': '', 'FERRY_GPU_FFT': '', 'FERRY_SIM_FFT': 'cufft'}
+on_defaults = [mpi_tests, '--order', 'decl', '[defaults]']
+test(
+  'mpi on the default settings',
+  mpiexec,
+  args: ['-n', '1', 'env', 'FERRY_BACKEND=host', on_defaults, ':', '-n', '2', 'env', 'FERRY_BACKEND=' + (has_sim ? 'sim' : 'host'), on_defaults],
+  kwargs: mpi_settings + {'env': mpi_environment + mpi_defaults},
+)
+
 test('mpi asks each library about GPU memory', mpi_tests, args: '[aware]', suite: 'mpi', kwargs: test_settings)
 test('mpi not started, and the cost model', mpi_tests, args: '[uninitialised],[model]', suite: 'mpi', kwargs: test_settings)
 test(

@@ -29,6 +29,16 @@ class Operand {
     copy(image_, memory_);
   }
 
+  // The values leave the array, and come back with work that is queued on a stream.
+  void withhold() {
+    late_ = Buffer<std::byte>(image_.size(), FERRY_MEMORY_DEVICE);
+    copy(memory_, late_);
+    check(ferry_memset(memory_.data(), 0xff, image_.size(), nullptr));
+  }
+  void deliver(ferry_stream *stream) {
+    check(ferry_memcpy(memory_.data(), late_.data(), image_.size(), stream));
+  }
+
   // An empty array is null.
   [[nodiscard]] void *data() { return positions_.empty() ? nullptr : memory_.data(); }
 
@@ -67,6 +77,7 @@ class Operand {
   size_t real_bytes_;
   std::vector<std::byte> image_;
   Buffer<std::byte> memory_;
+  Buffer<std::byte> late_{0};
 };
 
 }  // namespace ferry::test

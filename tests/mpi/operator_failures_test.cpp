@@ -213,13 +213,45 @@ TEST_CASE("a shortage of memory never adds a sum twice", "[mpi]") {
   }
 }
 
-TEST_CASE("a NaN in one band reaches no other", "[mpi]") {
+TEST_CASE("a NaN in one band reaches no other", "[mpi][defaults]") {
   const Setting schedule = on_schedule(GENERATE("slabs", "bands"));
   Job job;
   std::fill_n(job.ones.begin() + job.list, job.list, NAN);
   require_success(job.apply(sound));
   for (int64_t at = 0; at < 4 * job.list; ++at)
     REQUIRE(std::isnan(job.output[at].real()) == (at / job.list == 1));
+}
+
+TEST_CASE("a band of weight 0 adds nothing, whatever it holds", "[mpi][defaults]") {
+  const Setting schedule = on_schedule(GENERATE("slabs", "bands"));
+  const int32_t kind = GENERATE(as<int32_t>{}, FERRY_FACTOR_REAL, FERRY_FACTOR_SPINOR);
+  const std::array<double, 4> weights{0, 2, 0, 0};
+  Job clean;
+  Job job;
+  std::fill_n(job.ones.begin(), job.list, NAN);
+  for (Job *each : {&clean, &job}) {
+    ferry_density_args args{
+        sizeof args, 4, each->ones.data(), each->list, weights.data(), each->output.data(), kind,
+        0,           0};
+    require_success(ferry_mpi_add_density(each->plan.get(), &args, 1e-3, nullptr));
+  }
+  CHECK(rms_difference(job.output, clean.output) <= 1e-12);
+}
+
+TEST_CASE("a NaN in one field of a transform reaches no other", "[mpi][defaults]") {
+  // Some rank has an odd number of planes, so a pair of them in one batch would span two fields.
+  const Dims n{6, 6, (2 * world().size) + 1};
+  Job job(Problem::proposed(n, whole_box(n), FERRY_PW_COMPLEX));
+  const auto spares_the_others = [&](const auto &transform, int64_t from, int64_t to) {
+    std::ranges::fill(job.ones, 1);
+    std::fill_n(job.ones.begin(), from, NAN);
+    require_success(
+        transform(job.plan.get(), 4, job.ones.data(), from, job.output.data(), to, 1, nullptr));
+    return std::none_of(job.output.begin() + to, job.output.end(),
+                        [](Complex value) { return std::isnan(std::norm(value)); });
+  };
+  CHECK(spares_the_others(ferry_mpi_backward_many, job.list, job.slab));
+  CHECK(spares_the_others(ferry_mpi_forward_many, job.slab, job.list));
 }
 
 TEST_CASE("on a device the grid stays there, and a shared array crosses once",

@@ -88,6 +88,19 @@ class Trial {
             own_part(of, &Problem::list_of, fields)};
   }
 
+  Operand weights(const std::vector<double> &values) {
+    const std::array types{FERRY_MEMORY_HOST, FERRY_MEMORY_PINNED, FERRY_MEMORY_UNIFIED};
+    return {Problem{},         consecutive(std::ssize(values)),     std::ssize(values), true,
+            types[own_() % 3], Values(values.begin(), values.end())};
+  }
+
+  // Leaves the writing of these arrays queued on the stream that the next call must wait for.
+  void write_late(std::initializer_list<Operand *> arrays) const {
+    for (Operand *array : arrays) array->withhold();
+    for (Operand *array : arrays)
+      array->deliver(stream != nullptr ? stream : default_stream_.get());
+  }
+
   // `typical` is the size of the terms that went into a value, which a short list may not show.
   void compare(const Operand &got, const Problem &of, Values (Problem::*part)(const Values &) const,
                const Fields &expected, double typical = 0) const {
@@ -112,6 +125,7 @@ class Trial {
   std::mt19937_64 common_;
   std::mt19937_64 own_;
   ferry::Stream own_stream_;
+  ferry::Stream default_stream_{ferry::device_api().c_str(), nullptr};
 };
 
 // Field `f` of (v + b.sigma) psi.
@@ -176,6 +190,7 @@ void check_apply(Trial &t, int64_t count) {
   args.output_plan = reinterpret_cast<ferry_pw_plan *>(other_plan.get());
   args.keep = keep;
   args.potential_kind = kind;
+  t.write_late({&from, &to, &potential, &diagonal});
   require_success(ferry_mpi_apply(t.plan.get(), &args, scale, t.stream));
   t.compare(in_place ? from : to, q, &Problem::list_of, expected, 1);
   CHECK((potential.is_unchanged() && diagonal.is_unchanged() && (in_place || from.is_unchanged())));
@@ -210,9 +225,11 @@ void check_density(Trial &t, int64_t bands) {
   args.density_distance = t.pick_own(2) * (p.slab_size() + t.pick_own(4));
   Operand density = t.grids(before, true, args.density_distance);
   args.input = from.data();
-  args.weights = has_weights && p.plane_count > 0 ? weights.data() : nullptr;
+  Operand given_weights = t.weights(weights);
+  if (has_weights && p.plane_count > 0) args.weights = static_cast<double *>(given_weights.data());
   args.density = density.data();
   args.density_kind = is_spinor ? FERRY_FACTOR_SPINOR : FERRY_FACTOR_REAL;
+  t.write_late({&from, &density, &given_weights});
   require_success(ferry_mpi_add_density(t.plan.get(), &args, 0.5, t.stream));
   t.compare(density, p, &Problem::slab_of, expected);
   CHECK(from.is_unchanged());
@@ -252,6 +269,7 @@ void check_convolve(Trial &t, int64_t count) {
   args.partner = has_partner ? partner.data() : nullptr;
   args.keep = keep;
   args.kernel_kind = has_real_kernel ? FERRY_FACTOR_REAL : FERRY_FACTOR_COMPLEX;
+  t.write_late({&from, &to, &kernel, &partner});
   require_success(ferry_mpi_convolve(t.plan.get(), &args, scale, t.stream));
   t.compare(in_place ? from : to, p, &Problem::slab_of, expected, 1);
   CHECK((kernel.is_unchanged() && partner.is_unchanged() && (in_place || from.is_unchanged())));
@@ -269,9 +287,11 @@ void check_both_ways(Trial &t, int64_t count) {
   const int64_t distance = p.slab_size() + t.pick_own(2);
   Operand lists = t.lists(p, input, false);
   Operand grids = t.grids(Fields(count, Values(points(p.n), NAN)), p.real(), distance);
+  t.write_late({&lists, &grids});
   require_success(ferry_mpi_backward_many(t.plan.get(), count, lists.data(), std::ssize(p.mine),
                                           grids.data(), distance, 1, t.stream));
   t.compare(grids, p, &Problem::slab_of, on_grid);
+  t.write_late({&lists, &grids});
   require_success(ferry_mpi_forward_many(t.plan.get(), count, grids.data(), distance, lists.data(),
                                          std::ssize(p.mine), 0.5, t.stream));
   t.compare(lists, p, &Problem::list_of, again);
@@ -281,7 +301,7 @@ constexpr std::array checks{check_both_ways, check_apply, check_density, check_c
 
 }  // namespace
 
-TEST_CASE("every option and operator gives its definition, on any shares", "[mpi]") {
+TEST_CASE("every option and operator gives its definition, on any shares", "[mpi][defaults]") {
   const std::string name = GENERATE("slabs", "bands", "auto");
   const Setting schedule = on_schedule(name.c_str());
   for (uint64_t seed = 0; seed < (name == "auto" ? 14U : 70U); ++seed) {

@@ -16,7 +16,7 @@ GList suited(const GList &list, const Dims &n, int32_t kind) {
 
 }  // namespace
 
-TEST_CASE("uneven and empty shares give the serial result", "[mpi]") {
+TEST_CASE("uneven and empty shares give the serial result", "[mpi][defaults]") {
   const Setting slabs = on_schedule("slabs");
   std::mt19937_64 random(1);
   for (uint64_t seed = 0; seed < 36; ++seed) {

@@ -1,4 +1,5 @@
 // The choice between bands and slabs, the ranks' shares, and what goes wrong in between.
+#include <dlfcn.h>
 #include <malloc.h>
 
 #include "mpi/watch.hpp"
@@ -255,6 +256,19 @@ TEST_CASE("an update keeps a plan until some rank's share changes", "[mpi]") {
   const ferry_mpi_desc desc = p.desc();
   require_refused(ferry_mpi_plan_update(&desc, MPI_COMM_WORLD, &plan), {culprit(), "99"});
   CHECK(plan == nullptr);
+}
+
+TEST_CASE("an update replaces a plan once some rank's device has been reset", "[.reset]") {
+  Problem p = small_problem();
+  p.flags = 0;
+  ferry::MpiPlan plan = plan_for(p);
+  check_transforms(p, plan.get(), 1);
+  void *const sim = dlopen("ferry-sim.open.so", RTLD_NOW | RTLD_NOLOAD);
+  const auto reset = reinterpret_cast<void (*)()>(dlsym(sim, "_ZN5ferry3gpu3sim12reset_deviceEv"));
+  REQUIRE(reset != nullptr);
+  if (is_culprit()) reset();
+  plan.update(p.n, {p.first_plane, p.plane_count}, p.mine, p.kind, MPI_COMM_WORLD);
+  check_transforms(p, plan.get(), 2);
 }
 
 TEST_CASE("the C++ plan's refusal reaches every rank", "[mpi]") {

@@ -35,6 +35,15 @@ sim_tests = executable(
 on_open_sim = {'FERRY_BACKEND': 'sim.open', 'FERRY_PLUGIN_PATH': meson.current_build_dir()} + test_environment
 test('sim', sim_tests, env: on_open_sim, depends: [client, ferry_info, plugin_links], timeout: 900)
 
+if has_mpi
+  test(
+    'mpi after a reset',
+    mpiexec,
+    args: ['-n', '2', mpi_tests, '[reset]'],
+    kwargs: mpi_settings + {'env': mpi_environment + on_open_sim, 'depends': open_sim},
+  )
+endif
+
 # With no vendor FFT, nothing but ferry's own kernel can do this work on the device.
 on_own_route = test_environment + {'FERRY_BACKEND': 'sim', 'FERRY_GPU_FFT': 'own', 'FERRY_SIM_FFT': 'off'}
 foreach radices : ['small', 'large']

@@ -1,54 +1,55 @@
 #include "layers/mpi/band_memory.hpp"
 
-#include <list>
+#include <atomic>
 #include <mutex>
 
 #include "toolkit/fork.hpp"
+#include "toolkit/lru.hpp"
 
 namespace ferry::mpi {
 namespace {
 
-using Entries = std::list<std::shared_ptr<Reserved>>;
+using Kept = toolkit::Lru<const void *, std::shared_ptr<Reserved>>;
 
 constinit std::mutex mutex;
 const bool survives_fork = toolkit::hold_across_fork<mutex>();
 
-// The latest use comes first. Never destroyed: no vendor call may come from a static destructor.
-constinit Entries *entries = nullptr;
-
-Entries::iterator find(const void *owner) {
-  return std::ranges::find(*entries, owner, &Reserved::owner);
-}
+// Never destroyed: no vendor call may come from a static destructor.
+constinit Kept *kept = nullptr;
+constinit std::atomic<int64_t> spent{0};
 
 }  // namespace
 
+Reserved::Reserved(int64_t size) : bytes(size) {
+  spent += bytes;
+}
+
+Reserved::~Reserved() {
+  spent -= bytes;
+}
+
 // Plans are destroyed outside the lock.
 std::shared_ptr<Reserved> reserve(const void *owner, int64_t bytes, int64_t bound) {
-  Entries dropped;
+  Kept::Entries dropped;
   const std::lock_guard lock(mutex);
-  if (entries == nullptr) entries = new Entries;
-  if (const auto known = find(owner); owner != nullptr && known != entries->end()) {
-    entries->splice(entries->begin(), *entries, known);
-    return *known;
-  }
-  entries->remove_if([](const auto &entry) { return entry.use_count() == 1 && !entry->tables; });
-  int64_t in_use = bytes;
-  for (const auto &entry : *entries) in_use += entry.use_count() > 1 ? entry->bytes : 0;
-  if (in_use > bound) return nullptr;
-  for (auto next = entries->begin(); next != entries->end();) {
-    const auto entry = next++;
-    if (entry->use_count() > 1) continue;
-    in_use += (*entry)->bytes;
-    if (in_use > bound) dropped.splice(dropped.end(), *entries, entry);
-  }
-  return entries->emplace_front(std::make_shared<Reserved>(Reserved{owner, bytes}));
+  if (kept == nullptr) kept = new Kept;
+  if (const auto *const known = kept->find(owner)) return *known;
+  int64_t excess = spent + bytes - bound;
+  dropped = kept->take_oldest_while([&](const std::shared_ptr<Reserved> &entry) {
+    if (excess <= 0 || entry.use_count() > 1) return false;
+    excess -= entry->bytes;
+    return true;
+  });
+  if (excess > 0) return nullptr;
+  auto room = std::make_shared<Reserved>(bytes);
+  if (owner != nullptr) kept->add(owner, room);
+  return room;
 }
 
 void forget_tables(const void *owner) noexcept {
-  Entries dropped;
+  Kept::Entries dropped;
   const std::lock_guard lock(mutex);
-  if (entries != nullptr && find(owner) != entries->end())
-    dropped.splice(dropped.end(), *entries, find(owner));
+  if (kept != nullptr) dropped = kept->take(owner);
 }
 
 }  // namespace ferry::mpi

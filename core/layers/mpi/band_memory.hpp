@@ -10,13 +10,17 @@ namespace ferry::mpi {
 
 // Room for a serial plan on the whole list of one distributed plan, or for one call's arrays.
 struct Reserved {
-  const void *owner;  // that plan, or null
+  explicit Reserved(int64_t size);
+  ~Reserved();
+  Reserved(const Reserved &) = delete;
+  Reserved &operator=(const Reserved &) = delete;
+
   int64_t bytes;
-  std::optional<PwPlan> tables{};
+  std::optional<PwPlan> tables;
 };
 
-// It is in use while the pointer is held. An owner gets the room that it had before, if that is
-// still there. Null means that the bound leaves too little.
+// It is in use while the pointer is held. An owner, which is that plan or null, gets the room
+// that it had before, if that is still there. Null means that the bound leaves too little.
 std::shared_ptr<Reserved> reserve(const void *owner, int64_t bytes, int64_t bound);
 
 void forget_tables(const void *owner) noexcept;

@@ -2,10 +2,10 @@
 // once a call has succeeded on all.
 #pragma once
 
-#include <algorithm>
-#include <array>
 #include <cstdint>
 #include <vector>
+
+#include "toolkit/lru.hpp"
 
 namespace ferry::mpi {
 
@@ -20,25 +20,6 @@ struct Pace {
   std::vector<double> seconds{};  // for each rank. Like ranks have their mean.
 };
 
-// The latest few, with the newest first.
-class Paces {
- public:
-  // With no figures, all ranks count as alike.
-  [[nodiscard]] Pace find(int64_t key, int ranks) const {
-    const auto *const known = std::ranges::find(paces_, key, &Pace::key);
-    return known != paces_.end()
-               ? *known
-               : Pace{.key = key, .calls = 0, .seconds = std::vector<double>(ranks, 1)};
-  }
-
-  void keep(Pace pace) noexcept {
-    auto *const place = std::ranges::find(paces_.begin(), paces_.end() - 1, pace.key, &Pace::key);
-    *place = std::move(pace);
-    std::rotate(paces_.begin(), place, place + 1);
-  }
-
- private:
-  std::array<Pace, 16> paces_;
-};
+using Paces = toolkit::Lru<int64_t, Pace>;
 
 }  // namespace ferry::mpi

@@ -2,7 +2,7 @@
 
 #include <climits>
 #include <mutex>
-#include <set>
+#include <unordered_set>
 
 #include "layers/mpi/band_memory.hpp"
 #include "layers/mpi/checksum.hpp"
@@ -65,7 +65,7 @@ constinit std::mutex live_mutex;
 const bool survives_fork = toolkit::hold_across_fork<live_mutex>();
 
 // Never destroyed, since a caller's static plan may outlive this library's statics.
-constinit std::set<const void *> *live_plans = nullptr;
+constinit std::unordered_set<const void *> *live_plans = nullptr;
 
 bool is_live(const void *address) {
   const std::lock_guard lock(live_mutex);
@@ -86,7 +86,7 @@ void Plan::create(const ferry_mpi_desc &desc, int64_t origin) {
            memory_ == FERRY_MEMORY_DEVICE ? 1 : 0};
     holdings_.resize(comm_->size());
     const std::lock_guard lock(live_mutex);
-    if (live_plans == nullptr) live_plans = new std::set<const void *>;
+    if (live_plans == nullptr) live_plans = new std::unordered_set<const void *>;
     live_plans->insert(this);
   });
   comm_->gather(own, holdings_.data());
@@ -99,13 +99,20 @@ Plan::~Plan() {
   if (live_plans != nullptr) live_plans->erase(this);
 }
 
+// A serial plan refuses any call after a reset, and this one's costs least.
+bool Plan::predates_a_reset() const {
+  Complex point;
+  return ferry_pw_backward(witness_.get(), nullptr, &point, 1, nullptr) == FERRY_INVALID_ARGUMENT;
+}
+
 bool Plan::is_made_from(const ferry_mpi_desc &desc) const {
   return std::ranges::equal(desc.n, desc_.n) && desc.kind == desc_.kind &&
          desc.flags == desc_.flags && block_of(desc) == block_of(desc_) &&
          extents_of(desc) == extents_of(desc_) && desc.count == desc_.count &&
          (desc.count == 0 ||
           (desc.miller != nullptr && memtype_of(desc.miller) != FERRY_MEMORY_DEVICE &&
-           std::equal(miller_.begin(), miller_.end(), desc.miller)));
+           std::equal(miller_.begin(), miller_.end(), desc.miller))) &&
+         !predates_a_reset();
 }
 
 Layout Plan::slab_layout(bool is_complex, int64_t grids) const {
@@ -190,6 +197,7 @@ std::vector<StickClaim> Plan::prepare() {
   is_on_device_ = !is_kept_on_host && device_api() != "host";
   placement_ = toolkit::read_placement();
   memory_ = is_kept_on_host ? FERRY_MEMORY_HOST : exchange_memory();
+  witness_ = PwPlan({1, 1, 1}, {}, FERRY_PW_COMPLEX, FERRY_ON_HOST);
   std::vector<StickClaim> claims = sticks_of(list_of(desc_)).claims;
   sticks_ = std::make_unique<StickPlan>(
       std::array{n[0], n[1], n[2]}, indices_of(claims, PlaneIndex(n)),

@@ -62,6 +62,8 @@ class Plan {
   [[nodiscard]] const Exchange &exchange() const { return *exchange_; }
 
  private:
+  [[nodiscard]] bool predates_a_reset() const;
+
   // The steps of creation: this rank's half, and then what depends on every rank's share.
   void check_share(int64_t origin);
   std::vector<StickClaim> prepare();
@@ -81,6 +83,7 @@ class Plan {
   std::vector<Box> blocks_;
   std::vector<Box> slabs_;  // if they are not the blocks
   int64_t all_vectors_ = 0;
+  PwPlan witness_;  // of one point and no G vectors
   std::unique_ptr<StickPlan> sticks_;
   std::unique_ptr<PlanePlan> planes_;
   std::unique_ptr<Exchange> exchange_;

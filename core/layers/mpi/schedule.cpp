@@ -73,7 +73,12 @@ Schedule::Reason Schedule::choose(const toolkit::Layout &grids) {
   int64_t key = is_mixed_ ? checksum(std::span(facts)) : 0;
   for (size_t rank = 0; is_mixed_ && rank < ranks.size(); ++rank)
     key = checksum(std::span(&ranks[rank].kind, 1), key);
-  pace_ = plan.comm().paces.find(key, plan.comm().size());
+  // This is no use of the entry: a rank that has failed does not get here, and the orders must
+  // agree.
+  pace_ = {.key = key, .calls = 0, .seconds = std::vector<double>(ranks.size(), 1)};
+  for (const auto &known : plan.comm().paces.newest_first()) {
+    if (known.value.key == key) pace_ = known.value;
+  }
   if (is_mixed_) timings_.resize(ranks.size());
 
   std::vector<int64_t> bands = shares();
@@ -213,8 +218,14 @@ Votes Schedule::make_tables(Pass &pass) {
 void Schedule::update_pace() {
   if (!is_mixed_) return;
   Communicator &comm = request_.plan.comm();
+  Pace *kept = comm.paces.find(pace_.key);
   if (pace_.is_due()) {
-    comm.gather(seconds_, timings_.data());
+    if (kept == nullptr) Fault().attempt([&] { kept = &comm.paces.add(pace_.key, {}); });
+    comm.gather(kept != nullptr ? seconds_ : -1, timings_.data());
+    if (std::ranges::min(timings_) < 0) {
+      comm.paces.take(pace_.key);
+      return;
+    }
     const auto ranks = request_.plan.holdings();
     for (size_t first = 0; first < ranks.size(); ++first) {
       const int64_t kind = ranks[first].kind;
@@ -240,7 +251,8 @@ void Schedule::update_pace() {
     std::ranges::replace(pace_.seconds, 1.0, slowest);
   }
   ++pace_.calls;
-  comm.paces.keep(std::move(pace_));
+  if (kept != nullptr) *kept = std::move(pace_);
+  comm.paces.take_beyond(16);
 }
 
 void Schedule::log(int64_t vote) const {

@@ -57,9 +57,9 @@ class Transform final : public OnSlabs {
     const toolkit::Direction direction = r.args.direction;
     const auto run_planes = [this, direction](const Round &round) {
       const Operand fields = grids_.fields(round);
-      const int64_t together = fields.layout.distance() == slab_distance(plan_) ? round.fields : 1;
-      for (int64_t f = 0; f < round.fields; f += together)
-        route_.run_planes(direction, round, f, fields.field(f), together);
+      // A NaN may spread within a batch of planes, so each field is a batch of its own.
+      for (int64_t f = 0; f < round.fields; ++f)
+        route_.run_planes(direction, round, f, fields.field(f));
     };
     const auto run_sticks = [this, &r](const Round &round, int64_t f) {
       route_.run_sticks(r.args.direction, round, f, r.arrays[1].field(round.first + f), r.scale);
@@ -210,6 +210,7 @@ class AddDensity final : public OnSlabs {
     const double *const weights = r_.args.weights;
     const double weight =
         r_.scale * (weights != nullptr ? weights[(round.first + field) / r_.band] : 1);
+    if (weight == 0) return;  // whatever the band holds
     if (r_.band == 1) {
       check(ferry_plane_add_density(plan_.plane_plan(), plan_.slab_planes(),
                                     route_.slab(round, field), sum_.array.data, weight, r_.stream));
