@@ -13,6 +13,7 @@ hartree = executable('hartree', 'hartree.cpp', dependencies: poisson_dep)
 examples = [
   hartree,
   executable('bands', ['bands/eigensolver.cpp', 'bands/main.cpp', 'bands/picture.cpp'], dependencies: [ferry_dep, fmt_dep]),
+  executable('exchange', 'exchange.cpp', dependencies: ferry_dep),
   executable('madelung', 'madelung.cpp', dependencies: ferry_dep),
   executable('overlap', 'overlap.cpp', dependencies: ferry_dep),
   executable('derivative', 'derivative.c', dependencies: [ferry_dep, math_dep]),

@@ -40,6 +40,13 @@ TEST_CASE("madelung gives rock salt's constant", "[examples]") {
   CHECK(std::abs(constant - 1.747564594633) < 1e-10);
 }
 
+TEST_CASE("exchange gives a Gaussian's exchange energy", "[examples]") {
+  for (const std::string &backend : backends_without_hardware()) {
+    const Outcome outcome = run({built("examples/exchange")}, on_backend(backend));
+    CHECK(std::abs(number_after(outcome, "Exchange energy: ") + 0.7978845608) < 2e-10);
+  }
+}
+
 TEST_CASE("kinetic gives the oscillator's energies", "[.fortran]") {
   if (!exists(built("examples/kinetic"))) skip_test("Fortran is not part of this build");
   const Outcome outcome = run({built("examples/kinetic")});

@@ -14,6 +14,7 @@ contains
     call potentials()
     call spinors()
     call convolutions()
+    call exchanges()
     call pointwise()
   end subroutine
 
@@ -209,6 +210,79 @@ contains
     call agree([complex(dp) :: rho], &
                [complex(dp) :: real(placed(ig*list, n, half_sphere(), .true.))], &
                'a real gradient, in place')
+    call ferry_destroy(p)
+  end subroutine
+
+  ! Exchange on one band, whose `parts` fields are the first columns of psi, by direct sums.
+  pure function exchanged(psi, phi, weights, kernel, parts) result(sums)
+    complex(dp), intent(in) :: psi(:, :), phi(:, :)
+    real(dp), intent(in) :: weights(:)
+    real(wp), intent(in) :: kernel(:)
+    integer, intent(in) :: parts
+    complex(dp) :: sums(points, parts), v(points)
+    integer :: j
+    sums = 0
+    do j = 1, size(weights)
+      associate (orbital => phi(:, parts*(j - 1) + 1:parts*j))
+        v = placed(kernel(:npw)*to_list(sum(conjg(orbital)*psi(:, :parts), dim=2)), n, &
+                   half_sphere(), .false.)
+        sums = sums + weights(j)*orbital*spread(v, 2, parts)
+      end associate
+    end do
+  end function
+
+  subroutine exchanges()
+    real(dp), parameter :: w(2) = [2.0_dp, -0.5_dp]
+    type(ferry_plan) :: p
+    complex(wp) :: evc(npwx, 2), hpsi(npwx, 2), phi(points, 2), back(points, 2)
+    real(wp) :: kernel(npwx), cg(2, 2*npw), ghc(2, 2*npw), phi_pairs(2, points*2)
+    complex(dp) :: psi(points, 2), orbitals(points, 2), lists(npw, 2), spinor(points, 2)
+    integer :: b
+    call ferry_pw_plan_create(p, n, half_sphere(), FERRY_PW_COMPLEX, flags=flags)
+    evc = reshape(cmplx(noise(size(evc)), kind=wp), shape(evc))
+    phi = reshape(cmplx(noise(size(phi)), kind=wp), shape(phi))
+    kernel = real(noise(npwx), wp)
+    cg = pairs([evc(:npw, :)])
+    phi_pairs = pairs([phi])
+    orbitals = phi
+    psi = reshape([to_grid(evc(:, 1)), to_grid(evc(:, 2))], shape(psi))
+    do b = 1, 2
+      lists(:, b) = to_list([exchanged(psi(:, b:), orbitals, w, kernel, 1)])
+    end do
+
+    hpsi = 1
+    call ferry_exchange(p, evc, hpsi, kernel, phi, w, 0.5_dp, keep=3.0_dp, band_plan=p, &
+                        orbital_output=back, band_weights=w(2:1:-1), stat=stat, errmsg=errmsg, &
+                        orbital_count=3)
+    call check_refused('orbitals has a last dimension of 2, but the batch has 3')
+    back = 1
+    call ferry_exchange(p, evc, hpsi, kernel, phi, w, 0.5_dp, keep=3.0_dp, band_plan=p, &
+                        orbital_output=back, band_weights=w(2:1:-1))
+    call agree([complex(dp) :: hpsi(:npw, :)], [3 + lists/2], 'exchange')
+    call check_same([complex(dp) :: hpsi(npw + 1:, :)], (1.0_dp, 0.0_dp), 'the rows past npw')
+    call agree([complex(dp) :: back(:, 2)], &
+               [3 + exchanged(orbitals(:, 2:), psi, w(2:1:-1), kernel, 1)/2], 'the mutual form')
+    call ferry_exchange(p, cg, ghc, kernel, phi, w, band_plan=p, count=2)
+    call agree(joined([ghc]), [lists], 'exchange on cg')
+    call ferry_exchange(p, evc, hpsi, kernel, phi_pairs, w, band_plan=p, orbital_count=2)
+    call agree([complex(dp) :: hpsi(:npw, :)], [lists], 'orbitals in pairs')
+    call ferry_exchange(p, phi, back, kernel, evc, orbital_plan=p)
+    call agree([complex(dp) :: back(:, 1)], [exchanged(orbitals, psi, [1.0_dp, 1.0_dp], kernel, 1)], &
+               'orbitals as coefficients')
+    call ferry_exchange(p, cg, ghc, kernel, weights=w, band_plan=p, count=2, with_itself=.true.)
+    call agree(joined([ghc(:, :npw)]), to_list([exchanged(psi, psi, w, kernel, 1)]), 'with itself')
+    call ferry_exchange(p, evc, hpsi, kernel, phi, w(:1), band_plan=p, components=2)
+    spinor = exchanged(psi, orbitals, w(:1), kernel, 2)
+    call agree([complex(dp) :: hpsi(:npw, 2)], to_list(spinor(:, 2)), 'exchange of spinors')
+
+    call ferry_exchange(p, phi, back, kernel, stat=stat, errmsg=errmsg)
+    call check_refused('give either orbitals or with_itself')
+    call ferry_exchange(p, phi, back, kernel, phi, w(:1), stat=stat, errmsg=errmsg)
+    call check_refused('weights has 1 values. Give one for each of the 2')
+    call ferry_exchange(p, phi, back, kernel, phi_pairs, stat=stat, errmsg=errmsg)
+    call check_refused('Give orbital_count')
+    call ferry_exchange(p, evc, hpsi, kernel, phi, stat=stat, errmsg=errmsg)
+    call check_refused('input has the shape (20, 2)')
     call ferry_destroy(p)
   end subroutine
 

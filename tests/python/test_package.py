@@ -38,6 +38,14 @@ def test_ferry_may_be_imported_before_scipy():
     )
 
 
+def test_results_have_array_types():
+    from mypy import api
+
+    calls = Path(__file__).with_name("typed_calls.py")
+    report, _, status = api.run(["--cache-dir", "/dev/null", str(calls)])
+    assert status == 0, report
+
+
 def test_the_stub_names_what_the_extension_has():
     stub = {"Sequence", "Any"}
     namespace = {}

@@ -122,3 +122,59 @@ def test_g_vectors_keep_whole_shells_and_one_of_each_pair():
     whole, half = ferry.g_vectors(cell, ecut)[0], ferry.g_vectors(cell, ecut, half=True)[0]
     assert (len(whole), len(half)) == (123, 62)  # 123 lattice points lie within a radius of 3.
     assert {*map(tuple, half), *map(tuple, -half)} == {*map(tuple, whole)}
+
+
+def exchanged(case, kernel, psi, phi, weights):
+    """Return NumPy's exchange, for sets of grids with the shape (bands, components, ...)."""
+    pairs = np.einsum("jsxyz, isxyz -> ijxyz", phi.conj(), psi)
+    potentials = case.backward(kernel * case.forward(pairs))
+    return np.einsum("j, jsxyz, ijxyz -> isxyz", weights, phi, potentials)
+
+
+@pytest.mark.parametrize("on_lists", [(False, False), (True, False), (False, True), (True, True)])
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("kind", KINDS)
+def test_exchange(kind, seed, precision, on_lists):
+    case = Case(seed, kind, precision)
+    spinor = case.kind == "complex" and seed % 2 == 1
+    waves = Case(seed + 50, case.kind, precision, case.shape)
+    kernel = case.reals(case.count)
+    sets, grids, plans, weights = [], [], [], []
+    for count, on_list in zip((3, seed), on_lists):
+        fields = (waves.coefficients if on_list else waves.grids)(count, 1 + spinor)
+        sets.append(fields if spinor else fields[:, 0])
+        grids.append(waves.backward(fields) if on_list else fields)
+        plans.append(waves.plan if on_list else None)
+        weights.append(case.rng.normal(size=count) * (np.arange(count) != 1))
+
+    def expected(i, j):
+        result = exchanged(case, kernel, grids[i], grids[j], weights[j])
+        return (waves.forward(result) if on_lists[i] else result).reshape(sets[i].shape)
+
+    bands = {"bands": sets[0], "band_plan": plans[0], "spinor": spinor}
+    orbitals = {"orbitals": sets[1], "orbital_plan": plans[1], "weights": weights[1]}
+    assert_close(case.plan.exchange(kernel, **bands, **orbitals), expected(0, 1), precision)
+    result = case.plan.exchange(kernel, **bands, weights=weights[0], scale=-2)
+    assert_close(result, -2 * expected(0, 0), precision)
+
+    out, back = sets[0].copy(), ferry.to_device(sets[1])
+    mutual = {"out": out, "orbital_out": back, "band_weights": weights[0], "keep": 0.5}
+    assert case.plan.exchange(kernel, **bands | {"bands": out}, **orbitals, **mutual) is out
+    assert_close(out, 0.5 * sets[0] + expected(0, 1), precision)
+    assert_close(back, 0.5 * sets[1] + expected(1, 0), precision)
+
+
+def test_exchange_refuses_what_does_not_fit():
+    case = Case(1, shape=(4, 5, 6))
+    kernel, bands = case.reals(case.count), case.grids(3)
+    for options, words in [
+        ({"orbital_plan": case.plan}, "need orbitals"),
+        ({"weights": [1, 2]}, r"weights must broadcast to shape \(3,\)"),
+        ({"spinor": True}, r"bands must have shape \(..., 2, 4, 5, 6\)"),
+        ({"band_plan": Case(1, shape=(4, 5, 7)).plan}, "band_plan must have complex128 grids"),
+        ({"orbitals": bands, "orbital_plan": case.plan}, "orbitals must have shape"),
+    ]:
+        with pytest.raises(ValueError, match=words):
+            case.plan.exchange(kernel, bands, **options)
+    with pytest.raises(TypeError, match="kernel must have dtype float64"):
+        case.plan.exchange(1j * kernel, bands)

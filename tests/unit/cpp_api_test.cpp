@@ -203,3 +203,65 @@ TEST_CASE("C++ operators pass on each of their arguments", "[cpp]") {
       0.5);
   CHECK(out == psi);
 }
+
+// On two cells with the list {0}, a pair's potential is the kernel times the pair's sum.
+TEST_CASE("C++ exchange takes each form, and checks its arrays", "[cpp]") {
+  using List = std::vector<Complex>;
+  const ferry::PwPlan pairs({2, 1, 1}, std::vector<ferry::Miller>{{0, 0, 0}}, FERRY_PW_COMPLEX);
+  const ferry::PwPlan waves({2, 1, 1}, std::vector<ferry::Miller>{{1, 0, 0}}, FERRY_PW_COMPLEX);
+  const std::vector<double> kernel{3};
+  const std::vector<double> weights{2, -1};
+  const List band{1, 2};
+  const List orbitals{{0, 1}, 0, 1, 1};
+  List out{1, 1};
+  List back(4);
+  pairs.exchange({.input = band,
+                  .output = out,
+                  .orbital_count = 2,
+                  .orbitals = orbitals,
+                  .weights = weights,
+                  .kernel = kernel,
+                  .keep = 1,
+                  .orbital_output = back,
+                  .band_weights = weights},
+                 2);
+  CHECK(out == List{1 + 12 - 18, 1 - 18});
+  CHECK(back == List{{0, 12}, {0, 24}, 36, 72});
+
+  pairs.exchange({.count = 2,
+                  .input = band,
+                  .output = out,
+                  .band_plan = &waves,
+                  .weights = weights,
+                  .kernel = kernel,
+                  .with_itself = true});
+  CHECK(out == List{-24, -48});
+  pairs.exchange({.input = orbitals,
+                  .output = back,
+                  .orbitals = band,
+                  .orbital_plan = &waves,
+                  .kernel = kernel,
+                  .spinor = true});
+  CHECK(back == List{{0, 3}, {0, -3}, {0, 6}, {0, -6}});
+
+  require_throws([&] { pairs.exchange({.input = band, .output = out, .kernel = kernel}); },
+                 {"either orbitals or with_itself"});
+  require_throws(
+      [&] {
+        pairs.exchange({.input = band, .output = out, .orbitals = orbitals, .kernel = kernel});
+      },
+      {"orbitals has room for 2", "Give orbital_count"});
+  require_throws(
+      [&] {
+        pairs.exchange({.input = band,
+                        .output = out,
+                        .orbital_count = 2,
+                        .orbitals = orbitals,
+                        .weights = kernel,
+                        .kernel = kernel});
+      },
+      {"weights has 1"});
+  require_throws(
+      [&] { pairs.exchange({.input = band, .output = out, .kernel = band, .with_itself = true}); },
+      {"kernel has the wrong type"});
+}

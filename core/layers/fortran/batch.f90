@@ -14,7 +14,7 @@ module ferry_mod_batch
   type, public :: operand
     type(field) :: f
     type(array) :: a
-    character(15) :: distance_name
+    character(23) :: distance_name
     logical :: has_distance = .false.  ! whether the caller gave it
     integer(c_int64_t) :: distance = 0
     logical :: has_spin_dimension = .false.
@@ -37,7 +37,7 @@ contains
   end function
 
   ! Sets `fields`, and each operand's distance. A spinor's two fields are a band.
-  subroutine check_batch(caller, operands, assumption, is_spinor, count, fields, status)
+  subroutine check_batch(caller, operands, assumption, is_spinor, count, fields, status, count_name)
     character(*), intent(in) :: caller
     type(operand), intent(inout) :: operands(:)
     integer, intent(in) :: assumption
@@ -45,12 +45,16 @@ contains
     integer, intent(in), optional :: count
     integer(c_int64_t), intent(out) :: fields
     integer(c_int32_t), intent(inout) :: status
+    character(*), intent(in), optional :: count_name  ! what the caller calls `count`, if not that
+    character(13) :: counter
     type(array) :: views(size(operands))
     logical :: counts(size(operands))  ! whether the last dimension counts fields
     integer(c_int64_t) :: last(size(operands)), room(size(operands))
     logical :: all_have_room
     integer :: i
 
+    counter = 'count'
+    if (present(count_name)) counter = count_name
     fields = 1
     if (present(count)) fields = count
     if (status /= FERRY_SUCCESS .or. fields <= 0) return
@@ -79,7 +83,7 @@ contains
         if (room(i)*f%elements /= product(views(i)%extent) .and. .not. (f%is_list .and. i == 1) &
             .and. .not. (all_have_room .and. assumption == maybe_one)) cycle
         call refuse(f, 'has room for '//trim(text(room(i)))//' fields, and no dimension that '// &
-                    'counts them. Give count, which may be 1.')
+                    'counts them. Give '//trim(counter)//', which may be 1.')
       end associate
     end do
 
@@ -98,13 +102,13 @@ contains
       integer(c_int64_t), intent(in) :: length
       integer(c_int64_t) :: found, total, needed
       character(:), allocatable :: remedy
-      remedy = 'Give count and '//trim(o%distance_name)//', to say where the fields are.'
+      remedy = 'Give '//trim(counter)//' and '//trim(o%distance_name)//', to say where the fields are.'
       call check_array(caller, o%f, o%a, has_dimension, found, status)
       if (.not. o%has_distance) o%distance = found
       total = product(a%extent)
       needed = (fields - 1)*o%distance + o%f%elements
       if (o%has_distance .and. .not. present(count)) then
-        call refuse(o%f, 'has '//trim(o%distance_name)//', but count is absent. Give both.')
+        call refuse(o%f, 'has '//trim(o%distance_name)//', but '//trim(counter)//' is absent. Give both.')
       else if (status /= FERRY_SUCCESS .or. o%f%elements == 0) then
         return
       else if (has_dimension .and. .not. o%has_distance) then

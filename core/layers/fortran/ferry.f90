@@ -25,9 +25,9 @@ module ferry
     FERRY_TIMES_CONJUGATE, FERRY_TIMES_SPINOR, FERRY_SQUARE_REAL, FERRY_SQUARE_COMPLEX, &
     FERRY_SQUARE_SPINOR
   use ferry_mod_double, only: ferry_forward, ferry_backward, ferry_apply, ferry_add_density, &
-    ferry_convolve, ferry_pointwise
+    ferry_convolve, ferry_exchange, ferry_pointwise
   use ferry_mod_single, only: ferry_forward, ferry_backward, ferry_apply, ferry_add_density, &
-    ferry_convolve, ferry_pointwise
+    ferry_convolve, ferry_exchange, ferry_pointwise
   use ferry_mod_addresses, only: ferry_forward, ferry_backward
   use ferry_mod_pw, only: FERRY_PW_REAL, FERRY_PW_REAL_HALF, FERRY_PW_COMPLEX, &
     ferry_pw_plan_create, ferry_pw_plan_update

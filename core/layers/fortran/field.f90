@@ -9,7 +9,7 @@ module ferry_mod_field
   public :: as_elements, size_text
 
   type, public :: field
-    character(12) :: name
+    character(14) :: name
     logical :: is_real
     integer :: rank
     integer(c_int64_t) :: extent(4) = 1

@@ -12,7 +12,7 @@ fortran_parts = {
     'internal': [
       'status', 'handle', 'runtime', 'device', 'stream', 'memory', 'pool', 'mirror', 'array', 'field', 'batch',
       'plan', 'addresses', 'creation', 'pw', 'pw_halves', 'fft', 'map', 'partial',
-      'operands', 'operators', 'pointwise', 'double', 'single',
+      'operands', 'operators', 'exchange', 'pointwise', 'double', 'single',
     ],
     'over': ferry_dep,
     'requires': ['ferry'],
@@ -48,7 +48,10 @@ endif
 fortran_options = ['fortran_std=f2018']
 fortran_source_dir = get_option('datadir') / 'ferry' / 'fortran'
 install_data(
-  ['apply.inc', 'convolve.inc', 'density.inc', 'pointwise.inc', 'specifics.inc', 'transform.inc', 'view.inc'],
+  [
+    'apply.inc', 'convolve.inc', 'density.inc', 'exchange.inc', 'exchange_options.inc', 'pointwise.inc',
+    'specifics.inc', 'transform.inc', 'view.inc',
+  ],
   install_dir: fortran_source_dir,
 )
 fortran_sources = {}

@@ -3,6 +3,7 @@ module ferry_mod_operators
   use, intrinsic :: iso_c_binding
   use ferry_mod_array
   use ferry_mod_batch
+  use ferry_mod_field, only: field
   use ferry_mod_operands
   use ferry_mod_plan
   use ferry_mod_status
@@ -10,6 +11,7 @@ module ferry_mod_operators
   implicit none
   private
   public :: run_apply, run_density, run_convolve
+  public :: find_operators, find_other_list, copy_weights, launch
 
   integer, parameter, public :: FERRY_FACTOR_REAL = 0
   integer, parameter, public :: FERRY_FACTOR_COMPLEX = 1
@@ -65,19 +67,22 @@ contains
     type(array) :: input, output, potential
     type(array), optional :: diagonal
     character(*), parameter :: caller = 'ferry_apply'
-    type(plan_state), pointer :: p, onward
+    type(plan_state), pointer :: p
+    type(field) :: list
     type(apply_args), target :: args
     type(operand) :: o(2)
     integer(c_int32_t) :: status
     logical :: is_spinor
     status = find_operators(caller, 'the plan', plan, p)
     if (status == FERRY_SUCCESS) then
-      onward => p
-      if (present(output_plan)) call find_output_plan()
+      list = p%frequency
+      if (present(output_plan)) then
+        call find_other_list(caller, 'output_plan', output_plan, p, list, args%output_plan, status)
+      end if
       args%potential_kind = kind_of(potential, potential_kind)
       is_spinor = args%potential_kind == FERRY_FACTOR_SPINOR
       o(1) = operand_of(named(p%frequency, 'input'), input, 'input', input_distance)
-      o(2) = operand_of(named(onward%frequency, 'output'), output, 'output', output_distance)
+      o(2) = operand_of(named(list, 'output'), output, 'output', output_distance)
       call check_batch(caller, o, maybe_one, is_spinor, count, args%count, status)
       call check_shared(caller, named(p%space, 'potential', &
                                       args%potential_kind /= FERRY_FACTOR_COMPLEX), &
@@ -99,22 +104,6 @@ contains
       call launch(caller, p, p%apply, c_loc(args), scale, stream, status)
     end if
     call finish(status, stat, errmsg)
-
-  contains
-
-    subroutine find_output_plan()
-      type(plan_state), pointer :: other
-      status = find_operators(caller, 'output_plan', output_plan, other)
-      if (status /= FERRY_SUCCESS) return
-      if (associated(other%withdraw) .eqv. associated(p%withdraw)) then
-        onward => other
-        args%output_plan = other%handle
-      else
-        status = refusal(caller//': only one of the plan and output_plan is distributed. '// &
-                         'Create both with the same call.')
-      end if
-    end subroutine
-
   end subroutine
 
   subroutine run_density(plan, input, density, scale, weights, density_kind, count, &
@@ -132,7 +121,6 @@ contains
     type(operand) :: o(1)
     real(c_double), allocatable, target :: copy(:)
     integer(c_int32_t) :: status
-    integer(c_int64_t) :: bands
     logical :: is_spinor
     status = find_operators(caller, 'the plan', plan, p)
     if (status == FERRY_SUCCESS) then
@@ -145,16 +133,8 @@ contains
       if (.not. present(density_kind)) then
         call check_one_real(caller, named(p%space, 'density'), density, 'density_kind', status)
       end if
-      bands = args%count/merge(2, 1, is_spinor)
-      if (present(weights) .and. status == FERRY_SUCCESS .and. bands > 0) then
-        copy = weights
-        if (size(copy) >= bands) then
-          args%weights = c_loc(copy)
-        else
-          status = refusal(caller//': weights has '//trim(text(size(copy, kind=c_int64_t)))// &
-                           ' values. Give one for each of the '//trim(text(bands))//' bands.')
-        end if
-      end if
+      call copy_weights(caller, 'weights', weights, args%count/merge(2, 1, is_spinor), copy, &
+                        args%weights, status)
       args%struct_size = c_sizeof(args)
       args%input = input%first
       args%input_distance = o(1)%distance
@@ -218,6 +198,46 @@ contains
                        'ferry_pw_plan_create or ferry_mpi_plan_create.')
     end if
   end function
+
+  ! Gives the list and the C handle of a second plan in a call on `p`. Like the next, this keeps an
+  ! earlier refusal in `status`.
+  subroutine find_other_list(caller, name, plan, p, list, handle, status)
+    character(*), intent(in) :: caller, name
+    type(ferry_plan), intent(in) :: plan
+    type(plan_state), intent(in) :: p
+    type(field), intent(inout) :: list
+    type(c_ptr), intent(inout) :: handle
+    integer(c_int32_t), intent(inout) :: status
+    type(plan_state), pointer :: other
+    if (status /= FERRY_SUCCESS) return
+    status = find_operators(caller, name, plan, other)
+    if (status /= FERRY_SUCCESS) return
+    if (associated(other%withdraw) .eqv. associated(p%withdraw)) then
+      list = other%frequency
+      handle = other%handle
+    else
+      status = refusal(caller//': only one of the plan and '//name//' is distributed. '// &
+                       'Create both with the same call.')
+    end if
+  end subroutine
+
+  ! Points `address` at a contiguous copy of the weights, if there are any.
+  subroutine copy_weights(caller, name, weights, bands, copy, address, status)
+    character(*), intent(in) :: caller, name
+    real(c_double), intent(in), optional :: weights(:)
+    integer(c_int64_t), intent(in) :: bands
+    real(c_double), allocatable, target, intent(out) :: copy(:)
+    type(c_ptr), intent(inout) :: address
+    integer(c_int32_t), intent(inout) :: status
+    if (.not. present(weights) .or. status /= FERRY_SUCCESS .or. bands <= 0) return
+    copy = weights
+    if (size(copy) >= bands) then
+      address = c_loc(copy)
+    else
+      status = refusal(caller//': '//name//' has '//trim(text(size(copy, kind=c_int64_t)))// &
+                       ' values. Give one for each of the '//trim(text(bands))//' bands.')
+    end if
+  end subroutine
 
   ! Unless the caller says otherwise, a factor is real or complex as its array is.
   pure integer(c_int32_t) function kind_of(factor, given)

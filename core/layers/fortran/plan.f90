@@ -61,7 +61,7 @@ module ferry_mod_plan
     procedure(withdrawal), pointer, nopass :: withdraw => null()
     ! Only plane-wave plans have these.
     procedure(operator_call), pointer, nopass :: apply => null(), add_density => null(), &
-                                                 convolve => null()
+                                                 convolve => null(), exchange => null()
   end type
 
   ! Only a handle to a plan_state, so that a copy of a plan is the same plan.

@@ -32,6 +32,7 @@ module ferry_mod_pw
   procedure(operator_call), bind(c, name='ferry_pw_apply') :: c_apply
   procedure(operator_call), bind(c, name='ferry_pw_add_density') :: c_add_density
   procedure(operator_call), bind(c, name='ferry_pw_convolve') :: c_convolve
+  procedure(operator_call), bind(c, name='ferry_pw_exchange') :: c_exchange
 
 contains
 
@@ -80,6 +81,7 @@ contains
       p%apply => c_apply
       p%add_density => c_add_density
       p%convolve => c_convolve
+      p%exchange => c_exchange
       p%destroy => c_destroy
       call set_precision(p, flags)
     end if

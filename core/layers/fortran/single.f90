@@ -2,6 +2,7 @@
 module ferry_mod_single
   use, intrinsic :: iso_c_binding
   use ferry_mod_array, only: array, most_rank, place
+  use ferry_mod_exchange, only: run_exchange
   use ferry_mod_operators, only: run_apply, run_density, run_convolve
   use ferry_mod_plan, only: ferry_plan, run_arrays
   use ferry_mod_pointwise, only: run_pointwise

@@ -6,7 +6,7 @@
   ! for arrays whose bounds do not start at 1.
   private
   public :: ferry_forward, ferry_backward, ferry_apply, ferry_add_density, ferry_convolve
-  public :: ferry_pointwise
+  public :: ferry_exchange, ferry_pointwise
 
   interface ferry_forward
     module procedure forward_rr, forward_rc, forward_cr, forward_cc
@@ -26,6 +26,10 @@
 
   interface ferry_convolve
     module procedure convolve_rr, convolve_rc, convolve_cr, convolve_cc
+  end interface
+
+  interface ferry_exchange
+    module procedure exchange_rr, exchange_rc, exchange_cr, exchange_cc
   end interface
 
   interface ferry_pointwise
@@ -198,6 +202,66 @@ contains
     complex(wp), intent(in), target :: kernel(..)
     complex(wp), intent(in), target, optional :: partner(..)
     include 'convolve.inc'
+  end subroutine
+
+  subroutine exchange_rr(plan, input, output, kernel, orbitals, weights, scale, keep, band_plan, &
+                         orbital_plan, components, with_itself, orbital_output, band_weights, &
+                         count, input_distance, output_distance, orbital_count, orbital_distance, &
+                         orbital_output_distance, stream, stat, errmsg)
+    real(wp), intent(in), target :: input(..)
+    real(wp), intent(inout), target :: output(..)
+    real(wp), intent(in), target :: kernel(..)
+    real(wp), intent(in), target, optional :: orbitals(..)
+    real(wp), intent(inout), target, optional :: orbital_output(..)
+    include 'exchange_options.inc'
+    type(array), allocatable :: orbital_view, orbital_output_view
+    if (present(orbitals)) orbital_view = view_any(orbitals)
+    include 'exchange.inc'
+  end subroutine
+
+  subroutine exchange_rc(plan, input, output, kernel, orbitals, weights, scale, keep, band_plan, &
+                         orbital_plan, components, with_itself, orbital_output, band_weights, &
+                         count, input_distance, output_distance, orbital_count, orbital_distance, &
+                         orbital_output_distance, stream, stat, errmsg)
+    real(wp), intent(in), target :: input(..)
+    real(wp), intent(inout), target :: output(..)
+    real(wp), intent(in), target :: kernel(..)
+    complex(wp), intent(in), target :: orbitals(..)
+    complex(wp), intent(inout), target, optional :: orbital_output(..)
+    include 'exchange_options.inc'
+    type(array), allocatable :: orbital_view, orbital_output_view
+    orbital_view = view_any(orbitals)
+    include 'exchange.inc'
+  end subroutine
+
+  subroutine exchange_cr(plan, input, output, kernel, orbitals, weights, scale, keep, band_plan, &
+                         orbital_plan, components, with_itself, orbital_output, band_weights, &
+                         count, input_distance, output_distance, orbital_count, orbital_distance, &
+                         orbital_output_distance, stream, stat, errmsg)
+    complex(wp), intent(in), target :: input(..)
+    complex(wp), intent(inout), target :: output(..)
+    real(wp), intent(in), target :: kernel(..)
+    real(wp), intent(in), target :: orbitals(..)
+    real(wp), intent(inout), target, optional :: orbital_output(..)
+    include 'exchange_options.inc'
+    type(array), allocatable :: orbital_view, orbital_output_view
+    orbital_view = view_any(orbitals)
+    include 'exchange.inc'
+  end subroutine
+
+  subroutine exchange_cc(plan, input, output, kernel, orbitals, weights, scale, keep, band_plan, &
+                         orbital_plan, components, with_itself, orbital_output, band_weights, &
+                         count, input_distance, output_distance, orbital_count, orbital_distance, &
+                         orbital_output_distance, stream, stat, errmsg)
+    complex(wp), intent(in), target :: input(..)
+    complex(wp), intent(inout), target :: output(..)
+    real(wp), intent(in), target :: kernel(..)
+    complex(wp), intent(in), target, optional :: orbitals(..)
+    complex(wp), intent(inout), target, optional :: orbital_output(..)
+    include 'exchange_options.inc'
+    type(array), allocatable :: orbital_view, orbital_output_view
+    if (present(orbitals)) orbital_view = view_any(orbitals)
+    include 'exchange.inc'
   end subroutine
 
   subroutine pointwise_rrr(operation, n, input, output, factor, scale, keep, padded_n, flags, &

@@ -91,6 +91,34 @@ class PwPlan {
     without_gil([&] { return ferry_pw_convolve(plan_.get(), &args, scale, nullptr); });
   }
 
+  // Without orbitals, the bands are the orbitals.
+  void exchange(const Operand &input, const Operand &output, const PwPlan *band_plan,
+                const Operand *orbitals, const Operand *orbital_output, const PwPlan *orbital_plan,
+                Address weights, Address band_weights, const Operand &kernel, int32_t components,
+                double keep, double scale) const {
+    auto args = reading<ferry_exchange_args>(input);
+    args.output = pointer(&output);
+    args.output_distance = output.distance;
+    if (band_plan != nullptr) args.band_plan = band_plan->plan_.get();
+    if (orbitals != nullptr) {
+      args.orbital_count = orbitals->count;
+      args.orbitals = pointer(orbitals);
+      args.orbital_distance = orbitals->distance;
+    }
+    if (orbital_output != nullptr) {
+      args.orbital_output = pointer(orbital_output);
+      args.orbital_output_distance = orbital_output->distance;
+      args.band_weights = static_cast<const double *>(pointer(band_weights));
+    }
+    if (orbital_plan != nullptr) args.orbital_plan = orbital_plan->plan_.get();
+    args.with_itself = orbitals == nullptr ? 1 : 0;
+    args.weights = static_cast<const double *>(pointer(weights));
+    args.kernel = pointer(&kernel);
+    args.components = components;
+    args.keep = keep;
+    without_gil([&] { return ferry_pw_exchange(plan_.get(), &args, scale, nullptr); });
+  }
+
  private:
   // A factor of 0 clears the real grids, whatever they held.
   void rescale(void *grids, int64_t count, double factor) const {
@@ -189,7 +217,9 @@ void bind_plans(nb::module_ &module) {
       .def("backward", &PwPlan::transform<ferry_pw_backward_many>)
       .def("apply", &PwPlan::apply, arg, arg, arg, arg, optional, arg, arg, arg)
       .def("density", &PwPlan::density)
-      .def("convolve", &PwPlan::convolve, arg, arg, arg, arg, optional, arg, arg);
+      .def("convolve", &PwPlan::convolve, arg, arg, arg, arg, optional, arg, arg)
+      .def("exchange", &PwPlan::exchange, arg, arg, optional, optional, optional, optional, arg,
+           arg, arg, arg, arg, arg);
 
   nb::class_<FftPlan>(module, "FftPlan")
       .def(nb::init<int64_t, const Triple &, const Triple &, const Triple &, int32_t, int32_t>())

@@ -69,9 +69,37 @@ struct ConvolveArgs {
   Output output;                                // grids
   int64_t output_distance = 0;                  // the same for the output
   Input kernel;                                 // one value for each G
-  std::optional<Input> partner = std::nullopt;  // one grid, for exact exchange
+  std::optional<Input> partner = std::nullopt;  // one grid, which the fields share
   double keep = 0;                              // the factor on the old output
 };
+
+// The arguments of PwPlan::exchange, as in ferry_exchange_args. A set of wave functions with a plan
+// is coefficients on that plan's list, and a set without is grids. A distance of 0 means that the
+// fields are packed. Weights are doubles in either precision. Give `orbitals` or `with_itself`.
+template <class Plan>
+struct ExchangeArgsFor {
+  int64_t count = no_count;                      // the number of the bands' fields
+  Input input;                                   // the bands
+  int64_t input_distance = 0;                    // from one field's start to the next
+  Output output;                                 // laid out as the input is
+  int64_t output_distance = 0;                   // the same for the output
+  const Plan *band_plan = nullptr;               // the list of the input and the output
+  int64_t orbital_count = no_count;              // the number of the orbitals' fields
+  std::optional<Input> orbitals = std::nullopt;  // the wave functions that define the operator
+  int64_t orbital_distance = 0;                  // from one field's start to the next
+  const Plan *orbital_plan = nullptr;            // the list of the orbitals
+  std::optional<Input> weights = std::nullopt;   // one for each orbital, or 1 if left out
+  Input kernel;                                  // one real for each G of the call's plan
+  double keep = 0;                               // the factor on the old output
+  bool spinor = false;                           // whether two fields make a band or an orbital
+  bool with_itself = false;                      // whether the orbitals are the bands
+  std::optional<Output> orbital_output = std::nullopt;  // the result with the two sets swapped
+  int64_t orbital_output_distance = 0;                  // from one field's start to the next
+  std::optional<Input> band_weights = std::nullopt;     // the bands' weights in that result
+};
+
+// The arguments of PwPlan::exchange.
+using ExchangeArgs = ExchangeArgsFor<PwPlan>;
 
 namespace detail {
 
@@ -99,15 +127,23 @@ inline int64_t plane_size(int64_t nx, int64_t ny, const Padding &padded_n) {
 }
 
 inline int64_t count_of(int64_t given, const Field &input, const Input &array, int64_t distance,
-                        bool is_spinor) {
+                        bool is_spinor, const std::string &name = "count") {
   if (given != no_count) return given;
   const int64_t band = is_spinor ? 2 : 1;
   if (input.size == 0 || distance <= 0 || (array.size - input.size) / distance < (2 * band) - 1)
     return band;
   throw Error(FERRY_INVALID_ARGUMENT,
-              "input has room for " + std::to_string(((array.size - input.size) / distance) + 1) +
-                  " fields, and count is left out. Give count, which may be " +
-                  std::to_string(band) + ".");
+              input.name + std::string(" has room for ") +
+                  std::to_string(((array.size - input.size) / distance) + 1) + " fields, and " +
+                  name + " is left out. Give " + name + ", which may be " + std::to_string(band) +
+                  ".");
+}
+
+// One double for each band of so many fields, or null.
+inline const double *weights_in(const char *name, const std::optional<Input> &weights,
+                                int64_t fields, bool is_spinor) {
+  if (!weights) return nullptr;
+  return static_cast<const double *>(Field{name, is_spinor ? fields / 2 : fields, {}}.in(*weights));
 }
 
 // For the calls that take one field.
@@ -177,7 +213,7 @@ class PlaneWaves : public detail::Plan<Handle, destroy> {
     const detail::Field output = target.frequency_.named("output");
     const bool is_complex = given.potential.is_complex && !given.spinor;
     const auto args = describe<ferry_apply_args>([&](ferry_apply_args &to) {
-      target.require_plan();
+      to.output_plan = handle_of(given.output_plan);
       to.input_distance = input.or_packed(given.input_distance);
       to.count = detail::count_of(given.count, input, given.input, to.input_distance, given.spinor);
       to.input = input.in(given.input, to.count, to.input_distance);
@@ -187,8 +223,6 @@ class PlaneWaves : public detail::Plan<Handle, destroy> {
       to.potential = space_.factor("potential", is_complex)
                          .in(given.potential, given.spinor ? 4 : 1, to.potential_distance);
       if (given.diagonal) to.diagonal = input.factor("diagonal", false).in(*given.diagonal);
-      to.output_plan =
-          reinterpret_cast<ferry_pw_plan *>(given.output_plan != nullptr ? target.get() : nullptr);
       to.keep = given.keep;
       to.potential_kind = detail::factor_kind(is_complex, given.spinor);
     });
@@ -202,8 +236,7 @@ class PlaneWaves : public detail::Plan<Handle, destroy> {
       to.input_distance = input.or_packed(given.input_distance);
       to.count = detail::count_of(given.count, input, given.input, to.input_distance, given.spinor);
       to.input = input.in(given.input, to.count, to.input_distance);
-      const detail::Field weights{"weights", given.spinor ? to.count / 2 : to.count, {}};
-      if (given.weights) to.weights = static_cast<const double *>(weights.in(*given.weights));
+      to.weights = detail::weights_in("weights", given.weights, to.count, given.spinor);
       to.density_distance = space_.or_packed(given.density_distance);
       to.density = space_.factor("density", false)
                        .in(given.density, given.spinor ? 4 : 1, to.density_distance);
@@ -216,7 +249,8 @@ class PlaneWaves : public detail::Plan<Handle, destroy> {
   void convolve(const ConvolveArgs &given, double scale = 1, StreamRef stream = {}) const {
     const auto args = describe<ferry_convolve_args>([&](ferry_convolve_args &to) {
       to.input_distance = space_.or_packed(given.input_distance);
-      to.count = detail::count_of(given.count, space_, given.input, to.input_distance, false);
+      to.count = detail::count_of(given.count, space_.named("input"), given.input,
+                                  to.input_distance, false);
       to.input = space_.named("input").in(given.input, to.count, to.input_distance);
       to.output_distance = space_.or_packed(given.output_distance);
       to.output = space_.named("output").in(given.output, to.count, to.output_distance);
@@ -226,6 +260,31 @@ class PlaneWaves : public detail::Plan<Handle, destroy> {
       to.kernel_kind = detail::factor_kind(given.kernel.is_complex, false);
     });
     check(Self::Calls::convolve(this->get(), &args, scale, stream.get()));
+  }
+
+  // Applies exact exchange, with ferry_pw_exchange.
+  void exchange(const ExchangeArgsFor<Self> &given, double scale = 1, StreamRef stream = {}) const {
+    const auto args = describe<ferry_exchange_args>([&](ferry_exchange_args &to) {
+      if (given.orbitals.has_value() == given.with_itself)
+        throw Error(FERRY_INVALID_ARGUMENT, "give either orbitals or with_itself, and not both.");
+      to.band_plan = handle_of(given.band_plan);
+      const detail::Field input = field_on(given.band_plan, "input");
+      to.input_distance = input.or_packed(given.input_distance);
+      to.count = detail::count_of(given.count, input, given.input, to.input_distance, given.spinor);
+      to.input = input.in(given.input, to.count, to.input_distance);
+      to.output_distance = input.or_packed(given.output_distance);
+      to.output = input.named("output").in(given.output, to.count, to.output_distance);
+      describe_orbitals(given, to);
+      to.weights = detail::weights_in(
+          "weights", given.weights, given.with_itself ? to.count : to.orbital_count, given.spinor);
+      to.band_weights =
+          detail::weights_in("band_weights", given.band_weights, to.count, given.spinor);
+      to.kernel = frequency_.factor("kernel", false).in(given.kernel);
+      to.keep = given.keep;
+      to.components = given.spinor ? 2 : 1;
+      to.with_itself = given.with_itself ? 1 : 0;
+    });
+    check(Self::Calls::exchange(this->get(), &args, scale, stream.get()));
   }
 
  private:
@@ -248,6 +307,38 @@ class PlaneWaves : public detail::Plan<Handle, destroy> {
   void require_plan() const {
     if (this->get() == nullptr)
       throw Error(FERRY_INVALID_ARGUMENT, "the plan is empty. Call its update first.");
+  }
+
+  // A second plan of a call, as C's arguments name it.
+  static ferry_pw_plan *handle_of(const PlaneWaves *other) {
+    if (other == nullptr) return nullptr;
+    other->require_plan();
+    return reinterpret_cast<ferry_pw_plan *>(other->get());
+  }
+
+  // Coefficients on the other plan's list, or without one a grid.
+  [[nodiscard]] detail::Field field_on(const PlaneWaves *other, const char *name) const {
+    return (other != nullptr ? other->frequency_ : space_).named(name);
+  }
+
+  // With no orbitals, whatever else names them is passed on, for the C call to refuse.
+  void describe_orbitals(const ExchangeArgsFor<Self> &given, ferry_exchange_args &to) const {
+    to.orbital_plan = handle_of(given.orbital_plan);
+    const detail::Field field = field_on(given.orbital_plan, "orbitals");
+    if (given.orbitals) {
+      to.orbital_distance = field.or_packed(given.orbital_distance);
+      to.orbital_count = detail::count_of(given.orbital_count, field, *given.orbitals,
+                                          to.orbital_distance, given.spinor, "orbital_count");
+      to.orbitals = field.in(*given.orbitals, to.orbital_count, to.orbital_distance);
+    } else {
+      to.orbital_distance = given.orbital_distance;
+      if (given.orbital_count != no_count) to.orbital_count = given.orbital_count;
+    }
+    if (!given.orbital_output) return;
+    to.orbital_output_distance = field.or_packed(given.orbital_output_distance);
+    to.orbital_output =
+        field.named("orbital_output")
+            .in(*given.orbital_output, to.orbital_count, to.orbital_output_distance);
   }
 
   template <class Body>
@@ -297,6 +388,7 @@ class PwPlan : public PlaneWaves<PwPlan, ferry_pw_plan, ferry_pw_plan_destroy> {
     static constexpr auto apply = ferry_pw_apply;
     static constexpr auto add_density = ferry_pw_add_density;
     static constexpr auto convolve = ferry_pw_convolve;
+    static constexpr auto exchange = ferry_pw_exchange;
     static void refuse(ferry_pw_plan * /*plan*/, const std::exception & /*error*/) {}
   };
 

@@ -90,6 +90,22 @@ class PwPlan:
         scale: float,
         /,
     ) -> None: ...
+    def exchange(
+        self,
+        source: Operand,
+        to: Operand,
+        band_plan: PwPlan | None,
+        orbitals: Operand | None,
+        orbital_output: Operand | None,
+        orbital_plan: PwPlan | None,
+        weights: int,
+        band_weights: int,
+        kernel: Operand,
+        components: int,
+        keep: float,
+        scale: float,
+        /,
+    ) -> None: ...
 
 class FftPlan:
     def __init__(

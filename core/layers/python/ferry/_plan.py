@@ -2,14 +2,28 @@
 
 import functools
 from collections.abc import Iterable
-from typing import Any, Literal, SupportsIndex
+from typing import Any, Literal, SupportsIndex, Unpack, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _core, _miller
 from ._core import Operand
+from ._device import DeviceArray
 from ._operands import Field, as_array, check_conversion, finish, on_host, read, written
+from ._types import (
+    ApplyOptions,
+    Coefficients,
+    ConvolveOptions,
+    Density,
+    DensityOptions,
+    ExchangeOptions,
+    Grids,
+    OnHost,
+    Out,
+    Readable,
+    SupportsDLPack,
+)
 
 PRECISIONS = {"double": (np.float64, np.complex128), "single": (np.float32, np.complex64)}
 
@@ -35,7 +49,7 @@ class PwPlan:
     def __init__(
         self,
         shape: Iterable[SupportsIndex],
-        miller: Any,
+        miller: Readable,
         *,
         real: bool = False,
         half: bool = False,
@@ -79,12 +93,12 @@ class PwPlan:
         return self._miller
 
     @property
-    def grid_dtype(self) -> np.dtype[Any]:
+    def grid_dtype(self) -> np.dtype[np.inexact]:
         """The type of a grid's values."""
         return self._grid.dtype
 
     @property
-    def coefficient_dtype(self) -> np.dtype[Any]:
+    def coefficient_dtype(self) -> np.dtype[np.complexfloating]:
         """The type of the coefficients."""
         return self._list.dtype
 
@@ -95,14 +109,40 @@ class PwPlan:
     def __reduce__(self) -> tuple[Any, ...]:
         return functools.partial(type(self), **self._options), (self.shape, self._miller)  # type: ignore[arg-type]
 
-    def backward(self, c: Any, *, out: Any = None, scale: float = 1.0) -> Any:
+    @overload
+    def backward(self, c: Readable, *, out: Out, scale: float = 1.0) -> Out: ...
+    @overload
+    def backward(self, c: DeviceArray, *, out: None = None, scale: float = 1.0) -> DeviceArray: ...
+    @overload
+    def backward(self, c: OnHost, *, out: None = None, scale: float = 1.0) -> Grids: ...
+    @overload
+    def backward(
+        self, c: Readable, *, out: None = None, scale: float = 1.0
+    ) -> Grids | DeviceArray: ...
+    def backward(
+        self, c: Readable, *, out: SupportsDLPack | None = None, scale: float = 1.0
+    ) -> Any:
         """Return the grids: the sum over G of c(G) exp(+iG.r)."""
         x = read(c, "c", self._list, True)
         y = written(out, x.batch, self._grid, x)
         self._plan.backward(x, y, number(scale))
         return finish(y, out)
 
-    def forward(self, grid: Any, *, out: Any = None, scale: float = 1.0) -> Any:
+    @overload
+    def forward(self, grid: Readable, *, out: Out, scale: float = 1.0) -> Out: ...
+    @overload
+    def forward(
+        self, grid: DeviceArray, *, out: None = None, scale: float = 1.0
+    ) -> DeviceArray: ...
+    @overload
+    def forward(self, grid: OnHost, *, out: None = None, scale: float = 1.0) -> Coefficients: ...
+    @overload
+    def forward(
+        self, grid: Readable, *, out: None = None, scale: float = 1.0
+    ) -> Coefficients | DeviceArray: ...
+    def forward(
+        self, grid: Readable, *, out: SupportsDLPack | None = None, scale: float = 1.0
+    ) -> Any:
         """Return the coefficients: the mean over the cells of grid(r) exp(-iG.r)."""
         x = read(grid, "grid", self._grid, True)
         y = written(out, x.batch, self._list, x)
@@ -110,15 +150,31 @@ class PwPlan:
         self._plan.forward(x, y, scale)
         return finish(y, out)
 
+    @overload
+    def apply(
+        self, v: Readable, c: Readable, *, out: Out, **options: Unpack[ApplyOptions]
+    ) -> Out: ...
+    @overload
+    def apply(
+        self, v: Readable, c: DeviceArray, *, out: None = None, **options: Unpack[ApplyOptions]
+    ) -> DeviceArray: ...
+    @overload
+    def apply(
+        self, v: Readable, c: OnHost, *, out: None = None, **options: Unpack[ApplyOptions]
+    ) -> Coefficients: ...
+    @overload
+    def apply(
+        self, v: Readable, c: Readable, *, out: None = None, **options: Unpack[ApplyOptions]
+    ) -> Coefficients | DeviceArray: ...
     def apply(
         self,
-        v: Any,
-        c: Any,
+        v: Readable,
+        c: Readable,
         *,
-        diagonal: Any = None,
+        diagonal: Readable | None = None,
         output_plan: "PwPlan | None" = None,
         spinor: bool = False,
-        out: Any = None,
+        out: SupportsDLPack | None = None,
         keep: float = 0.0,
         scale: float = 1.0,
     ) -> Any:
@@ -131,24 +187,58 @@ class PwPlan:
         """
         x = read(c, "c", self._list, True)
         if spinor:
-            self._check_spinors(x)
+            self._bands_of(x, "c", spinor)
             potential, kind = read(v, "v", self._spinor_grid), _core.FACTOR_SPINOR
         else:
             potential, kind = factor(v, "v", self._real_grid, self._grid)
         d = None if diagonal is None else read(diagonal, "diagonal", self._real_list)
-        to = self if output_plan is None else self._checked_output_plan(output_plan, d)
-        y = written(out, x.batch, to._list, x, (potential, d), keep, in_place=to is self)
+        to = self if output_plan is None else output_plan
+        field = self._list if to is self else self._field_on(to, "output_plan")
+        if d is not None and to is not self:
+            raise ValueError("a diagonal needs one list of G vectors. Drop it, or output_plan.")
+        y = written(out, x.batch, field, x, (potential, d), keep, in_place=to is self)
         scale = number(scale) / self._grid.size
         self._plan.apply(x, y, potential, kind, d, to._plan, number(keep, "keep"), scale)
         return finish(y, out)
 
+    @overload
+    def density(
+        self, c: Readable, weights: Readable = 1.0, *, out: Out, **options: Unpack[DensityOptions]
+    ) -> Out: ...
+    @overload
     def density(
         self,
-        c: Any,
-        weights: Any = 1.0,
+        c: DeviceArray,
+        weights: Readable = 1.0,
+        *,
+        out: None = None,
+        **options: Unpack[DensityOptions],
+    ) -> DeviceArray: ...
+    @overload
+    def density(
+        self,
+        c: OnHost,
+        weights: Readable = 1.0,
+        *,
+        out: None = None,
+        **options: Unpack[DensityOptions],
+    ) -> Density: ...
+    @overload
+    def density(
+        self,
+        c: Readable,
+        weights: Readable = 1.0,
+        *,
+        out: None = None,
+        **options: Unpack[DensityOptions],
+    ) -> Density | DeviceArray: ...
+    def density(
+        self,
+        c: Readable,
+        weights: Readable = 1.0,
         *,
         spinor: bool = False,
-        out: Any = None,
+        out: SupportsDLPack | None = None,
         keep: float = 0.0,
         scale: float = 1.0,
     ) -> Any:
@@ -158,29 +248,58 @@ class PwPlan:
         pair has one weight, and the result is four grids: psi^H psi, then psi^H sigma psi.
         """
         x = read(c, "c", self._list, True)
-        bands, field, kind = x.batch, self._real_grid, _core.FACTOR_REAL
-        if spinor:
-            self._check_spinors(x)
-            bands, field, kind = x.batch[:-1], self._spinor_grid, _core.FACTOR_SPINOR
-        each = band_weights(weights, bands)
+        each = weights_for(weights, self._bands_of(x, "c", spinor))
+        field = self._spinor_grid if spinor else self._real_grid
+        kind = _core.FACTOR_SPINOR if spinor else _core.FACTOR_REAL
         y = written(out, (), field, x, (), keep)
         self._plan.density(x, y, kind, _core.address_of(each), number(keep, "keep"), number(scale))
         return finish(y, out)
 
+    @overload
+    def convolve(
+        self, kernel: Readable, grid: Readable, *, out: Out, **options: Unpack[ConvolveOptions]
+    ) -> Out: ...
+    @overload
     def convolve(
         self,
-        kernel: Any,
-        grid: Any,
+        kernel: Readable,
+        grid: DeviceArray,
         *,
-        partner: Any = None,
-        out: Any = None,
+        out: None = None,
+        **options: Unpack[ConvolveOptions],
+    ) -> DeviceArray: ...
+    @overload
+    def convolve(
+        self,
+        kernel: Readable,
+        grid: OnHost,
+        *,
+        out: None = None,
+        **options: Unpack[ConvolveOptions],
+    ) -> Grids: ...
+    @overload
+    def convolve(
+        self,
+        kernel: Readable,
+        grid: Readable,
+        *,
+        out: None = None,
+        **options: Unpack[ConvolveOptions],
+    ) -> Grids | DeviceArray: ...
+    def convolve(
+        self,
+        kernel: Readable,
+        grid: Readable,
+        *,
+        partner: Readable | None = None,
+        out: SupportsDLPack | None = None,
         keep: float = 0.0,
         scale: float = 1.0,
     ) -> Any:
         """Return partner * backward(kernel * forward(conj(partner) * grid)).
 
         `kernel` has a real or complex number for each G, such as 4 pi / G^2. `partner` is one grid,
-        such as the occupied orbital of exact exchange, and is 1 by default.
+        and is 1 by default.
         """
         x = read(grid, "grid", self._grid, True)
         k, kind = factor(kernel, "kernel", self._real_list, self._list)
@@ -190,25 +309,133 @@ class PwPlan:
         self._plan.convolve(x, y, k, kind, p, number(keep, "keep"), scale)
         return finish(y, out)
 
-    def _check_spinors(self, c: Operand) -> None:
+    @overload
+    def exchange(
+        self, kernel: Readable, bands: Readable, *, out: Out, **options: Unpack[ExchangeOptions]
+    ) -> Out: ...
+    @overload
+    def exchange(
+        self,
+        kernel: Readable,
+        bands: DeviceArray,
+        *,
+        out: None = None,
+        **options: Unpack[ExchangeOptions],
+    ) -> DeviceArray: ...
+    @overload
+    def exchange(
+        self,
+        kernel: Readable,
+        bands: OnHost,
+        *,
+        out: None = None,
+        **options: Unpack[ExchangeOptions],
+    ) -> Grids: ...
+    @overload
+    def exchange(
+        self,
+        kernel: Readable,
+        bands: Readable,
+        *,
+        out: None = None,
+        **options: Unpack[ExchangeOptions],
+    ) -> Grids | DeviceArray: ...
+    def exchange(
+        self,
+        kernel: Readable,
+        bands: Readable,
+        *,
+        orbitals: Readable | None = None,
+        weights: Readable = 1.0,
+        band_plan: "PwPlan | None" = None,
+        orbital_plan: "PwPlan | None" = None,
+        spinor: bool = False,
+        out: SupportsDLPack | None = None,
+        orbital_out: SupportsDLPack | None = None,
+        band_weights: Readable = 1.0,
+        keep: float = 0.0,
+        scale: float = 1.0,
+    ) -> Any:
+        """Return exact exchange: the sum over j of w[j] * convolve(kernel, bands, partner=phi[j]).
+
+        This plan lists the G vectors of the pair densities, and `kernel` has a real number for
+        each. The phi are `orbitals`, and the w are `weights`, which broadcast to their batch.
+        Without `orbitals` the bands are the orbitals, which can halve the work.
+
+        Both sets are grids. With `band_plan`, the bands and the result are coefficients on that
+        plan's list instead, and `orbital_plan` does the same for the orbitals. With `spinor`, the
+        last axis of each batch has length 2, and a pair's density sums both components.
+
+        `orbital_out` also receives the result of the call with the two sets swapped, in which the
+        bands have `band_weights`. That costs less than a second call.
+        """
+        k = read(kernel, "kernel", self._real_list)
+        band, orbital = (
+            self._field_on(band_plan, "band_plan"),
+            self._field_on(orbital_plan, "orbital_plan"),
+        )
+        x = read(bands, "bands", band, True)
+        phi = None if orbitals is None else read(orbitals, "orbitals", orbital, True)
+        if phi is None and (orbital_plan is not None or orbital_out is not None):
+            raise ValueError("orbital_plan and orbital_out need orbitals. Pass those too.")
+        band_batch = self._bands_of(x, "bands", spinor)
+        each = weights_for(
+            weights, band_batch if phi is None else self._bands_of(phi, "orbitals", spinor)
+        )
+        y = written(out, x.batch, band, x, (k, phi), keep)
+
+        # C has one scale, where each set with a plan needs the norm of its own forward transform.
+        band_norm, orbital_norm = (
+            1 if p is None else self._grid.size for p in (band_plan, orbital_plan)
+        )
+        back, swapped = None, each
+        if phi is not None and orbital_out is not None:
+            back = written(orbital_out, phi.batch, orbital, phi, (x, k, y), keep)
+            swapped = weights_for(band_weights, band_batch, "band_weights")
+            swapped *= band_norm / orbital_norm
+        self._plan.exchange(
+            x,
+            y,
+            None if band_plan is None else band_plan._plan,
+            phi,
+            back,
+            None if orbital_plan is None else orbital_plan._plan,
+            _core.address_of(each),
+            _core.address_of(swapped),
+            k,
+            2 if spinor else 1,
+            number(keep, "keep"),
+            number(scale) / self._grid.size / band_norm,
+        )
+        if back is not None:
+            finish(back, orbital_out)
+        return finish(y, out)
+
+    def _bands_of(self, x: Operand, name: str, spinor: bool) -> tuple[int, ...]:
+        """Return the shape of the batch, without the axis of a spinor's two components."""
+        if not spinor:
+            return x.batch
         if self._options["real"]:
             raise ValueError("spinor=True needs complex grids, but the plan has real=True")
-        if c.batch[-1:] != (2,):
+        if x.batch[-1:] != (2,):
+            field = ", ".join(map(str, x.given.shape[len(x.batch) :]))
             raise ValueError(
-                f"c must have shape (..., 2, {self._list.size}) for spinors, not {c.given.shape}"
+                f"{name} must have shape (..., 2, {field}) for spinors, not {x.given.shape}"
             )
+        return x.batch[:-1]
 
-    def _checked_output_plan(self, other: "PwPlan", diagonal: Operand | None) -> "PwPlan":
+    def _field_on(self, other: "PwPlan | None", name: str) -> Field:
+        """Return the list of another plan on the same grid, or without one the grid."""
+        if other is None:
+            return self._grid
         if not isinstance(other, PwPlan):
-            raise TypeError(f"output_plan must be a PwPlan, not {type(other).__name__}")
+            raise TypeError(f"{name} must be a PwPlan, not {type(other).__name__}")
         if (other.shape, other.grid_dtype) != (self.shape, self.grid_dtype):
             raise ValueError(
-                f"output_plan must have {self.grid_dtype} grids of shape {self.shape}, "
+                f"{name} must have {self.grid_dtype} grids of shape {self.shape}, "
                 f"not {other.grid_dtype} grids of shape {other.shape}"
             )
-        if diagonal is not None and other is not self:
-            raise ValueError("a diagonal needs one list of G vectors. Drop it, or output_plan.")
-        return other
+        return other._list
 
 
 def factor(value: Any, name: str, real: Field, widest: Field) -> tuple[Operand, int]:
@@ -221,15 +448,17 @@ def factor(value: Any, name: str, real: Field, widest: Field) -> tuple[Operand, 
     return given, _core.FACTOR_COMPLEX if is_complex else _core.FACTOR_REAL
 
 
-def band_weights(weights: Any, bands: tuple[int, ...]) -> NDArray[np.float64]:
+def weights_for(
+    weights: Readable, bands: tuple[int, ...], name: str = "weights"
+) -> NDArray[np.float64]:
     """Return a double for each band, in host memory."""
-    given, each = on_host(as_array(weights, "weights")), np.empty(bands)
+    given, each = on_host(as_array(weights, name)), np.empty(bands)
     if given.dtype != each.dtype:
-        check_conversion(given.dtype, "weights", each.dtype, is_list=False)
+        check_conversion(given.dtype, name, each.dtype, is_list=False)
     try:
         each[...] = given
     except ValueError:
-        raise ValueError(f"weights must broadcast to shape {bands}, not {given.shape}") from None
+        raise ValueError(f"{name} must broadcast to shape {bands}, not {given.shape}") from None
     return each
 
 
