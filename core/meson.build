@@ -127,6 +127,7 @@ core_sources = files(
   'runtime/error.cpp',
   'runtime/launcher.cpp',
   'runtime/log.cpp',
+  'runtime/plan_settings.cpp',
   'runtime/range.cpp',
   'runtime/facts.cpp',
   'runtime/runtime.cpp',

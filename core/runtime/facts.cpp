@@ -38,30 +38,26 @@ void add_plugin(Facts &facts, PluginFile &file, const Runtime *current) {
   add("notes", fmt::format("{}", fmt::join(file.notes(), "; ")));
 }
 
-// The CUDA, HIP and sim plugins share these. Each shows its route among its notes.
-constexpr std::array<std::string_view, 5> gpu_settings{"FERRY_TEST_MOST_CELLS", "FERRY_GPU_FFT",
-                                                       "FERRY_GPU_THREADS", "FERRY_GPU_LINES",
-                                                       "FERRY_GPU_BANDS"};
-
 // A variable named after a plugin is that plugin's.
 void add_settings(Facts &facts, const Settings *settings, std::span<const PluginFile> files) {
-  const std::vector<ShownSetting> known =
-      show_settings(settings != nullptr ? *settings : Settings{});
+  std::map<std::string_view, std::string> understood;
+  if (settings != nullptr) understood = show_settings(*settings);
   const auto add = [&](const std::string &name, std::string_view value, const char *source) {
     facts.push_back({"settings", name, "value", std::string(value)});
     facts.push_back({"settings", name, "source", source});
   };
-  for (const ShownSetting &setting : known) {
-    const std::string_view typed = toolkit::variable(setting.name);
-    add(setting.name, settings == nullptr && !typed.empty() ? typed : setting.value,
-        typed.empty() ? "default" : "environment");
+  for (const toolkit::SettingRow &row : toolkit::setting_rows) {
+    const std::string_view typed = toolkit::variable(row.name);
+    if (typed.empty() && row.is_for_tests) continue;
+    understood.try_emplace(row.name, typed.empty() ? row.usual : typed);
+    add(row.name, understood[row.name], typed.empty() ? "default" : "environment");
   }
   for (char **entry = environ; *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
     const std::string name(text.substr(0, text.find('=')));
     const std::string lower = toolkit::lower_case(name);
     if (!lower.starts_with("ferry_") || name.size() == text.size() ||
-        std::ranges::count(known, name, &ShownSetting::name) != 0) {
+        std::ranges::count(toolkit::setting_rows, name, &toolkit::SettingRow::name) != 0) {
       continue;
     }
     const bool is_plugins =
@@ -69,8 +65,7 @@ void add_settings(Facts &facts, const Settings *settings, std::span<const Plugin
           return lower.starts_with("ferry_" + file.name() + '_');
         });
     add(name, text.substr(name.size() + 1),
-        is_plugins || std::ranges::count(gpu_settings, name) != 0 ? "environment, for a plugin"
-                                                                  : "unknown: check the spelling");
+        is_plugins ? "environment, for a plugin" : "unknown: check the spelling");
   }
 }
 

@@ -3,6 +3,7 @@
 #include "host/backend.hpp"
 #include "runtime/error.hpp"
 #include "runtime/log.hpp"
+#include "runtime/plan_settings.hpp"
 #include "runtime/range.hpp"
 #include "vtable/plugin_file.hpp"
 
@@ -27,7 +28,8 @@ const ferry_services offered{.struct_size = sizeof offered,
                              .scratch_release = scratch_release,
                              .release_idle_memory = release_idle_memory,
                              .add_reclaimer = add_reclaimer,
-                             .note = note_for_plugin};
+                             .note = note_for_plugin,
+                             .setting = setting_in_force};
 
 }  // namespace
 

@@ -11,9 +11,9 @@ inline constexpr std::array<std::string_view, 3> placements{"auto", "device", "h
 
 // A user who names a backend wants it used.
 inline Placement read_placement() {
-  if (const auto choice = read_choice("FERRY_PLACEMENT", placements))
-    return static_cast<Placement>(*choice);
-  const std::string_view request = variable("FERRY_BACKEND");
+  if (is_set("FERRY_PLACEMENT"))
+    return static_cast<Placement>(read_choice("FERRY_PLACEMENT", placements));
+  const std::string_view request = read_text("FERRY_BACKEND");
   const std::string first = lower_case(trim(request.substr(0, request.find_first_of("+,"))));
   return first.empty() || first == "auto" ? Placement::automatic : Placement::device;
 }

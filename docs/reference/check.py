@@ -32,10 +32,9 @@ def public_names(xml: Path) -> Iterator[tuple[str, Element]]:
 
 
 def settings_read() -> set[str]:
-    """Return the variables that the sources read, through core/toolkit/variables.hpp."""
-    call = re.compile(r'\b(?:variable|read_\w+)\(\s*"(FERRY_\w+)"')
-    sources = (file for folder in ("core", "plugins") for file in (ROOT / folder).rglob("*.?pp"))
-    return {name for file in sources for name in call.findall(file.read_text())}
+    """Return the variables in the table of settings, which are all that the sources can read."""
+    table = (ROOT / "core/toolkit/settings.hpp").read_text()
+    return set(re.findall(r'\{"(FERRY_\w+)"', table))
 
 
 names = list(public_names(Path(sys.argv[1])))

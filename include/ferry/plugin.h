@@ -337,6 +337,9 @@ typedef struct ferry_services {
   /* Records a few words on what probe or activate found, such as a runtime's file. ferry-info shows
    * them with the plugin. */
   void (*note)(const char *text);
+  /* Gives a variable as getenv does. The core may call `create` as late as a plan's first call. A
+   * FERRY_ variable then has the value that it had when the caller made the plan. */
+  const char *(*setting)(const char *name);
 } ferry_services;
 
 /* What a plugin tells the core about itself. */

@@ -13,7 +13,7 @@ namespace {
 constexpr std::array<std::string_view, 3> settings{"auto", "own", "vendor"};
 
 std::string_view setting() {
-  return settings[toolkit::read_choice("FERRY_GPU_FFT", settings).value_or(0)];
+  return settings[toolkit::read_choice("FERRY_GPU_FFT", settings, services().setting)];
 }
 
 constexpr const char *vendors = "the vendor's FFT";

@@ -72,12 +72,11 @@ const char *const runtime_library = nullptr;
 
 int32_t probe() {
   Machine &m = machine();
-  m.devices = toolkit::read_integer("FERRY_SIM_DEVICES", 1, most_devices).value_or(m.devices);
-  m.memory = toolkit::read_bytes("FERRY_SIM_MEMORY").value_or(m.memory);
-  m.failing_call =
-      toolkit::read_integer("FERRY_SIM_FAIL", 0, std::numeric_limits<int32_t>::max()).value_or(0);
+  m.devices = toolkit::read_integer("FERRY_SIM_DEVICES", 1, most_devices);
+  m.memory = toolkit::read_bytes("FERRY_SIM_MEMORY");
+  m.failing_call = toolkit::read_integer("FERRY_SIM_FAIL", 0, std::numeric_limits<int32_t>::max());
   constexpr std::array<std::string_view, 3> ffts{"hipfft", "cufft", "off"};
-  const std::string_view fft = ffts[toolkit::read_choice("FERRY_SIM_FFT", ffts).value_or(0)];
+  const std::string_view fft = ffts[toolkit::read_choice("FERRY_SIM_FFT", ffts)];
   m.has_fft = fft != "off";
   m.is_like_cufft = fft == "cufft";
   return 0;

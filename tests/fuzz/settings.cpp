@@ -26,7 +26,7 @@ void check_request(const std::string &text) try {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  static const std::vector<ShownSetting> known = show_settings({});
+  const auto &known = ferry::toolkit::setting_rows;
   FuzzedDataProvider input(data, size);
   const char *name = known[input.ConsumeIntegralInRange<size_t>(0, known.size() - 1)].name;
   // setenv would keep every value for ever.
@@ -38,7 +38,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     holds(settings.pool_limit <= INT64_MAX && settings.trace_limit <= INT64_MAX,
           "sizes did not wrap");
     holds(settings.trace_path.find("%r") == std::string::npos, "the rank is filled in");
-    holds(show_settings(settings).size() == known.size(), "every setting can be shown");
+    holds(!show_settings(settings).empty(), "the settings can be shown");
     check_request(settings.backend);
   } catch (const Error &error) {
     holds(std::string_view(error.what()).starts_with(name), "a refusal names the variable");

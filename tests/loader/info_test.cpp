@@ -1,3 +1,5 @@
+#include <sstream>
+
 #include "loader/cast.hpp"
 
 using namespace ferry::test;
@@ -75,6 +77,45 @@ TEST_CASE("a layer can wrap the operators beneath it", "[info]") {
                              {"FERRY_PLUGIN_PATH", built("tests/plugins")}};
   require_words(require_clean(info({}, {"--self-test"}, settings)).output,
                 {"apply through the wrapper", "passed"});
+}
+
+TEST_CASE("ferry-info knows each setting of the manual", "[info]") {
+  std::istringstream manual(read_file(source("docs/settings.md")));
+  Environment all;
+  for (std::string line; std::getline(manual, line);) {
+    if (line.starts_with("| `FERRY_")) all.emplace(line.substr(3, line.find('`', 3) - 3), "?");
+  }
+  REQUIRE(all.contains("FERRY_MPI_SCHEDULE"));
+  const Outcome outcome = info({}, {}, all);
+  for (const auto &[name, value] : all) require_words(outcome.output, {"\n  " + name + ' '});
+  CHECK_FALSE(mentions(outcome, "check the spelling"));
+}
+
+TEST_CASE("a wrong route fails ferry-info --speed, and so tests/gpu-check", "[info]") {
+  if (backends_without_hardware().back() != "sim") return;
+  const Cast cast;
+  cast.add("swapped.so", "ferry-swapped.so");
+  // A build whose other programs all pass.
+  const TemporaryFolder build;
+  for (const char *name :
+       {"core/layers/info/ferry-info", "tests/conformance/conformance", "tests/sim/lengths",
+        "tests/bench/baseline/gpu-bench", "tests/bench/baseline/host-threads"}) {
+    std::filesystem::create_directories((build.path() / name).parent_path());
+    const std::string program = std::string(name).ends_with("info") ? built(name).string() : "true";
+    const std::string script =
+        "#!/bin/sh\n[ \"$1\" = --self-test ] || exec '" + program + "' \"$@\"\n";
+    permissions(std::filesystem::path(build.write(name, script)),
+                std::filesystem::perms::owner_all);
+  }
+  const auto check_on = [&](const char *backend) {
+    return run(
+        {source("tests/gpu-check"), build.path()},
+        {{"FERRY_BACKEND", backend},
+         {"PATH", "/usr/bin:/bin"},
+         {"FERRY_PLUGIN_PATH", cast.folder.path().string() + ':' + built("core/ferry").string()}});
+  };
+  require_words(require_clean(check_on("sim")).output, {" 0 failed"});
+  require_error(check_on("sim+swapped"), {"WRONG", " 1 failed"});
 }
 
 TEST_CASE("ferry-info's arguments", "[info]") {

@@ -3,6 +3,7 @@
  *   NO_POINTWISE  brings the same devices as a new group, and so is a device with no pointwise
  *   WRAPS         wraps the operators, and prints a line for each ferry_pw_apply
  *   SPARSE        has only the entry for ferry_pw_add_density in either group of operators
+ *   SWAPS         does a backward FFT with the wrong sign
  *   COPIES        brings a pw group, and leaves the copied operators and `takes` in its table */
 #include <ferry/plugin.h>
 #include <stdio.h>
@@ -47,6 +48,16 @@ static void change(void) {
   on_planes.add_density = beneath->plane_operators->add_density;
   table.operators = &operators;
   table.plane_operators = &on_planes;
+}
+#endif
+
+#ifdef SWAPS
+static void change(void) {
+  static ferry_fft_group fft;
+  fft = *beneath->fft;
+  fft.backward = fft.forward;
+  table.fft = &fft;
+  table.pw = NULL, table.halves = NULL, table.operators = NULL;
 }
 #endif
 

@@ -16,6 +16,7 @@ test_plugins = [
   shared_library('ferry-composed', 'forward.c', kwargs: plugin_settings),
   shared_library('wrong', 'forward.c', c_args: '-DSWAPS_DIRECTIONS', kwargs: plugin_settings),
   shared_library('ferry-declines', 'forward.c', c_args: '-DDECLINES', kwargs: plugin_settings),
+  shared_library('swapped', 'layer.c', c_args: '-DSWAPS', kwargs: plugin_settings),
   shared_library('ferry-nopointwise', 'layer.c', c_args: '-DNO_POINTWISE', kwargs: plugin_settings),
   shared_library('ferry-wraps', 'layer.c', c_args: '-DWRAPS', kwargs: plugin_settings),
   shared_library('ferry-sparse', 'layer.c', c_args: '-DSPARSE', kwargs: plugin_settings),

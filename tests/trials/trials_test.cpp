@@ -209,6 +209,25 @@ TEST_CASE("the wrong number of a named route is an error", "[.device]") {
   unsetenv("FERRY_GPU_FFT");
 }
 
+TEST_CASE("a plan keeps the settings with which it was made", "[.device]") {
+  start_afresh();
+  const auto launches_after = [](const char *name, const char *at_making, const char *at_call) {
+    setenv(name, at_making, 1);
+    const Case c;
+    setenv(name, at_call, 1);
+    c.run();
+    unsetenv(name);
+    return cost_of([&] { c.run(); }).launches;
+  };
+  // ferry's kernel applies a potential in five launches, for all the bands of a step.
+  CHECK(launches_after("FERRY_GPU_FFT", "own", "vendor") == 5);
+  CHECK(launches_after("FERRY_GPU_FFT", "own", "unreadable") == 5);
+  CHECK(launches_after("FERRY_GPU_FFT", "vendor", "own") != 5);
+  rig().nanoseconds[1] = 1;
+  CHECK(launches_after("FERRY_GPU_BANDS", "1", "64") == 3 * 5);
+  CHECK(launches_after("FERRY_GPU_BANDS", "", "1") == 5);
+}
+
 TEST_CASE("a route that fails is passed over, and after three times dropped", "[.device]") {
   start_afresh();
   rig().flaws[0] = Flaw::error;

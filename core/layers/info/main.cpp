@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <ferry/ferry.hpp>
 #include <span>
+#include <stdexcept>
 
 #include "layers/info/facts.hpp"
 #include "layers/info/self_test.hpp"
@@ -24,7 +25,8 @@ Shows the backend, its devices, each plugin file and every setting.
   --version
   --help
 
-It exits with 1 if no backend starts or the self-test fails, and with 2 for a bad argument.
+It exits with 1 if no backend starts, the self-test fails, or a route is wrong or fails.
+It exits with 2 for a bad argument.
 )";
 
 void add_devices(Facts &facts) {
@@ -56,7 +58,7 @@ struct Command {
   std::vector<int64_t> lengths;
 };
 
-// The host holds no trials.
+// The host holds no trials. Throws if a route has been wrong, or has failed.
 void add_speeds(Facts &facts, const Command &command) {
   for (const int64_t length :
        command.lengths.empty() ? std::vector<int64_t>{32, 64, 128} : command.lengths)
@@ -67,6 +69,12 @@ void add_speeds(Facts &facts, const Command &command) {
           add(*static_cast<Facts *>(all), section, item, key, value);
       },
       &facts));
+  for (const Item &trial : facts.back().items) {
+    for (const auto &[route, outcome] : trial.fields) {
+      if (outcome.starts_with("WRONG") || outcome.starts_with("failed"))
+        throw std::runtime_error(fmt::format("trial {}: {}: {}", trial.name, route, outcome));
+    }
+  }
 }
 
 // False if the backend does not work.

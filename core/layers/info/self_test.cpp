@@ -186,7 +186,7 @@ class Check {
         fmt::format("ferry_pw_{} of kind {} on {} x {} x {}, in {} precision and {} memory, is off "
                     "by {:.1e} with FERRY_GPU_FFT={}",
                     call, kind_, n_[0], n_[1], n_[2], is_single ? "single" : "double",
-                    on_device_ ? "device" : "host", error, toolkit::variable("FERRY_GPU_FFT")));
+                    on_device_ ? "device" : "host", error, toolkit::read_text("FERRY_GPU_FFT")));
   }
 
   [[nodiscard]] int64_t points() const { return n_[0] * n_[1] * n_[2]; }
@@ -280,8 +280,8 @@ void check_each_kind(Errors &worst) {
 Errors self_test() {
   Errors worst{};
   const std::string api = device_api();
-  const std::string named = toolkit::lower_case(toolkit::variable("FERRY_GPU_FFT"));
-  if ((api != "cuda" && api != "hip" && api != "sim") || (!named.empty() && named != "auto")) {
+  const std::string named = toolkit::lower_case(toolkit::read_text("FERRY_GPU_FFT"));
+  if ((api != "cuda" && api != "hip" && api != "sim") || named != "auto") {
     check_each_kind(worst);
     return worst;
   }

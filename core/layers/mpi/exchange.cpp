@@ -20,8 +20,9 @@ int64_t batch_bytes(int64_t ranks) {
 }  // namespace
 
 ferry_memtype exchange_memory() {
-  const std::optional<bool> setting = toolkit::read_switch("FERRY_MPI_GPU_AWARE");
-  const bool is_aware = setting ? *setting : reads_device_memory(running_mpi(), device_api());
+  const bool is_aware = toolkit::is_set("FERRY_MPI_GPU_AWARE")
+                            ? toolkit::read_switch("FERRY_MPI_GPU_AWARE")
+                            : reads_device_memory(running_mpi(), device_api());
   return is_aware ? FERRY_MEMORY_DEVICE : FERRY_MEMORY_PINNED;
 }
 

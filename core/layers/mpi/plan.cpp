@@ -51,7 +51,7 @@ Padding extents_of(const ferry_mpi_desc &desc) {
 
 // Ranks on the host of one job are taken to have like processors.
 int64_t kind_of_rank(bool is_on_device) {
-  std::string facts = fmt::format("{} {}", toolkit::variable("FERRY_THREADS"),
+  std::string facts = fmt::format("{} {}", toolkit::read_text("FERRY_THREADS"),
                                   toolkit::variable("OMP_NUM_THREADS"));
   if (is_on_device) {
     auto info = detail::describe<ferry_device_info>([](auto &) {});

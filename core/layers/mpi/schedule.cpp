@@ -37,7 +37,7 @@ int64_t table_bytes(const Plan &plan) {
 }
 
 bool logs_choices() {
-  const std::string level = toolkit::lower_case(toolkit::variable("FERRY_LOG"));
+  const std::string level = toolkit::lower_case(toolkit::read_text("FERRY_LOG"));
   return level == "info" || level == "debug";
 }
 
@@ -55,8 +55,7 @@ void Schedule::give_up(Reason reason) {
 
 Schedule::Reason Schedule::choose(const toolkit::Layout &grids) {
   const Plan &plan = request_.plan;
-  const std::string_view asked =
-      schedules[toolkit::read_choice("FERRY_MPI_SCHEDULE", schedules).value_or(0)];
+  const std::string_view asked = schedules[toolkit::read_choice("FERRY_MPI_SCHEDULE", schedules)];
   if (asked == "slabs") return setting;
   is_forced_ = asked == "bands";
   if (request_.count > most_bands ||
@@ -143,8 +142,7 @@ bool Schedule::slabs_are_faster(const std::vector<int64_t> &shares) const {
 Schedule::Reason Schedule::reserve_memory(const toolkit::Layout &grids) {
   const Plan &plan = request_.plan;
   const Plan &target = request_.target;
-  const auto bound = static_cast<int64_t>(
-      toolkit::read_bytes("FERRY_MPI_BAND_MEMORY").value_or(size_t{256} << 20));
+  const auto bound = static_cast<int64_t>(toolkit::read_bytes("FERRY_MPI_BAND_MEMORY"));
   const bool has_bands = deal_.shares()[rank_] > 0;
   const int64_t workers =
       std::ranges::count_if(deal_.shares(), [](int64_t bands) { return bands > 0; });

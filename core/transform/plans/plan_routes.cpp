@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "runtime/log.hpp"
+#include "runtime/plan_settings.hpp"
 #include "runtime/runtime.hpp"
 #include "transform/plans/routes.hpp"
 #include "transform/trials/verdicts.hpp"
@@ -137,7 +138,9 @@ Routes::Routes(const Desc &desc) {
   choice_.reset(new Choice{subject, shape_of(desc), offered, has_small_fields});
   Desc own = desc;
   choice_->lists.adopt(own);
-  choice_->make = [own](int route) { return make_route(own, route); };
+  choice_->make = [own, settings = PlanSettings()](int route) {
+    return settings.while_in_force([&] { return make_route(own, route); });
+  };
 }
 
 template Routes::Routes(const ferry_fft_desc &);

@@ -11,12 +11,12 @@ namespace {
 struct Settings {
   static constexpr std::array<std::string_view, 3> radix_words{"auto", "small", "large"};
 
-  std::optional<int32_t> threads =
-      toolkit::read_integer("FERRY_GPU_THREADS", 32, vendor::most_threads);
-  std::optional<int32_t> lines = toolkit::read_integer("FERRY_GPU_LINES", 2, 64);
-  int32_t bands = toolkit::read_integer("FERRY_GPU_BANDS", 1, most_bands).value_or(most_bands);
+  toolkit::Lookup look_up = services().setting;
+  int32_t threads = toolkit::read_integer("FERRY_GPU_THREADS", 32, vendor::most_threads, look_up);
+  int32_t lines = toolkit::read_integer("FERRY_GPU_LINES", 2, 64, look_up);
+  int32_t bands = toolkit::read_integer("FERRY_GPU_BANDS", 1, most_bands, look_up);
   std::string_view radices =
-      radix_words[toolkit::read_choice("FERRY_GPU_RADICES", radix_words).value_or(0)];
+      radix_words[toolkit::read_choice("FERRY_GPU_RADICES", radix_words, look_up)];
 };
 
 // A block takes each pass's butterflies in rounds. This is the part of its threads' turns that have
@@ -43,8 +43,8 @@ Tuning::Tuning(Style style)
   const Settings settings;
   prefers_small_radices = style == Style::small_radices || settings.radices == "small";
   may_be_lean = settings.radices != "large";
-  threads = settings.threads;
-  lines = settings.lines;
+  if (settings.threads > 0) threads = settings.threads;
+  if (settings.lines > 0) lines = settings.lines;
   bands = settings.bands;
 }
 

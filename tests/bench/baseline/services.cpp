@@ -1,5 +1,6 @@
 // The little that a vendor layer asks of the core.
 #include <cstdio>
+#include <cstdlib>
 
 #include "gpu/vendor.hpp"
 
@@ -16,5 +17,6 @@ const ferry_services &ferry::gpu::services() {
   host.fft = &bench::host_fft;
   own.host = &host;
   own.log = [](int32_t, const char *message) { std::fprintf(stderr, "baseline: %s\n", message); };
+  own.setting = [](const char *name) -> const char * { return std::getenv(name); };
   return own;
 }
