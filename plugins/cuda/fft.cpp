@@ -18,13 +18,13 @@ void check(cufftResult result, const char *call, bool planning = false) {
                             is_full ? ", most likely for lack of device memory. Free some" : ""));
 }
 
-struct Plan {
-  Plan() { check(cufftCreate(&handle), "cufftCreate", true); }
-  ~Plan() {
+struct CufftHandle {
+  CufftHandle() { check(cufftCreate(&handle), "cufftCreate", true); }
+  ~CufftHandle() {
     clean_up([&] { check(cufftDestroy(handle), "cufftDestroy"); });
   }
-  Plan(const Plan &) = delete;
-  Plan &operator=(const Plan &) = delete;
+  CufftHandle(const CufftHandle &) = delete;
+  CufftHandle &operator=(const CufftHandle &) = delete;
 
   cufftHandle handle = 0;
 };
@@ -66,7 +66,7 @@ long long largest_batch(const FftShape & /*shape*/) {
 }
 
 FftPlan create_fft(FftShape shape, size_t &work_bytes) {
-  auto plan = std::make_unique<Plan>();
+  auto plan = std::make_unique<CufftHandle>();
   check(cufftSetAutoAllocation(plan->handle, 0), "cufftSetAutoAllocation");
   check(cufftMakePlanMany64(plan->handle, shape.rank, shape.n, shape.input_extents, 1,
                             shape.input_distance, shape.output_extents, 1, shape.output_distance,
@@ -76,12 +76,12 @@ FftPlan create_fft(FftShape shape, size_t &work_bytes) {
 }
 
 void destroy_fft(FftPlan plan) {
-  delete static_cast<Plan *>(plan);
+  delete static_cast<CufftHandle *>(plan);
 }
 
 void run_fft(FftPlan plan, const FftShape &shape, bool forward, const void *input, void *output,
              void *work, Stream stream) {
-  const cufftHandle handle = static_cast<Plan *>(plan)->handle;
+  const cufftHandle handle = static_cast<CufftHandle *>(plan)->handle;
   check(cufftSetStream(handle, static_cast<cudaStream_t>(stream)), "cufftSetStream");
   check(cufftSetWorkArea(handle, work), "cufftSetWorkArea");
   const auto run = [&](auto of_floats, auto of_doubles, auto... direction) {

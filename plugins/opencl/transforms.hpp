@@ -10,12 +10,12 @@ extern const ferry_fft_group fft_group;
 extern const ferry_map_group map_group;
 extern const ferry_pointwise_group pointwise_group;
 
-template <class Group, class Plan>
+template <class Group, class Made>
 constexpr Group group_of() {
   return {sizeof(Group),
           nullptr,
           [](void *, const auto *desc, void **plan) {
-            return answer([&] { *plan = static_cast<toolkit::Transform *>(new Plan(*desc)); });
+            return answer([&] { *plan = static_cast<toolkit::Transform *>(new Made(*desc)); });
           },
           toolkit::run_transform<services, toolkit::Direction::forward>,
           toolkit::run_transform<services, toolkit::Direction::backward>,

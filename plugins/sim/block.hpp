@@ -107,7 +107,7 @@ namespace ferry::gpu::vendor {
 // The bytes are counted as the kernel runs. Its tables stay in the cache, so they count once.
 template <class Kernel>
 void launch_blocks(const Kernel &kernel, const Blocks &blocks, Stream stream) {
-  const sim::Call call(__func__);
+  const sim::VendorCall call(__func__);
   sim::check_limits(blocks);
   const auto run = [kernel, blocks](int32_t device) {
     const Kernel translated = sim::as_on_device(kernel, device);

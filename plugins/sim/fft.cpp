@@ -78,7 +78,7 @@ struct PlanState {
   bool destroyed = false;
 };
 
-struct Plan {
+struct FftHandle {
   std::shared_ptr<PlanState> state;
   void *tables;
 };
@@ -175,10 +175,10 @@ bool needs_real_lines(const FftShape & /*shape*/) {
 }
 
 FftPlan create_fft(FftShape shape, size_t &work_bytes) {
-  const Call call(__func__);
+  const VendorCall call(__func__);
   check_beside_capture();
-  auto plan =
-      std::make_unique<Plan>(Plan{.state = std::make_shared<PlanState>(shape), .tables = nullptr});
+  auto plan = std::make_unique<FftHandle>(
+      FftHandle{.state = std::make_shared<PlanState>(shape), .tables = nullptr});
   Handles &handles = machine().handles[plan->state->device];
   handles.add(plan.get());
   try {
@@ -194,8 +194,8 @@ FftPlan create_fft(FftShape shape, size_t &work_bytes) {
 }
 
 void destroy_fft(FftPlan plan) {
-  const Call call(__func__, Call::ends);
-  const std::unique_ptr<Plan> owner(static_cast<Plan *>(plan));
+  const VendorCall call(__func__, VendorCall::ends);
+  const std::unique_ptr<FftHandle> owner(static_cast<FftHandle *>(plan));
   machine().handles[owner->state->device].remove(plan);
   owner->state->destroyed = true;
   --machine().counters.plans;
@@ -205,8 +205,8 @@ void destroy_fft(FftPlan plan) {
 
 void run_fft(FftPlan plan, const FftShape &shape, bool forward, const void *input, void *output,
              void *work, Stream stream) {
-  const Call call(__func__);
-  const std::shared_ptr<PlanState> state = static_cast<Plan *>(plan)->state;
+  const VendorCall call(__func__);
+  const std::shared_ptr<PlanState> state = static_cast<FftHandle *>(plan)->state;
   if (shape.type != state->shape.type || shape.is_single != state->shape.is_single ||
       state->device != working_device())
     fail("an FFT plan is run as another type, or on another device");

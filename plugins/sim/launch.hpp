@@ -23,7 +23,7 @@ namespace ferry::gpu::vendor {
 // Backwards, since a kernel may rely on no order.
 template <class Kernel>
 void launch(const Kernel &kernel, int64_t count, Stream stream) {
-  const sim::Call call(__func__);
+  const sim::VendorCall call(__func__);
   if (count < 1) sim::fail("a kernel is launched on no threads");
   const auto run = [kernel, count](int32_t device) {
     const Kernel translated = sim::as_on_device(kernel, device);

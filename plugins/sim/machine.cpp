@@ -31,14 +31,14 @@ void fail(const std::string &message, ferry_status status) {
   throw Failure(status, "sim: " + message);
 }
 
-Call::Call(const char *name, Kind kind) : lock_(machine().mutex) {
+VendorCall::VendorCall(const char *name, Kind kind) : lock_(machine().mutex) {
   if (++machine().counters.calls != machine().failing_call) return;
   injected_ =
       fmt::format("call {}, {}, fails as FERRY_SIM_FAIL asks", machine().failing_call, name);
   if (kind == starts) fail(injected_);
 }
 
-void Call::finish() const {
+void VendorCall::finish() const {
   if (!fault().empty()) fail(std::exchange(fault(), {}));
   if (!injected_.empty()) fail(injected_);
 }
@@ -83,24 +83,24 @@ int32_t probe() {
 }
 
 int32_t device_count() {
-  const Call call(__func__);
+  const VendorCall call(__func__);
   return machine().devices;
 }
 
 int32_t current_device() {
-  const Call call(__func__);
+  const VendorCall call(__func__);
   return selected;
 }
 
 int32_t device_in_use() {
-  const Call call(__func__);
+  const VendorCall call(__func__);
   if (selected >= 0) return selected;
   const auto *const found = std::ranges::find(has_context, true);
   return found == has_context.end() ? -1 : static_cast<int32_t>(found - has_context.begin());
 }
 
 void select_device(int32_t device) {
-  const Call call(__func__);
+  const VendorCall call(__func__);
   if (device < 0 || device >= machine().devices) fail(fmt::format("there is no device {}", device));
   selected = device;
   working_device();
@@ -117,7 +117,7 @@ bool is_still_there(const Witness &witness) {
 }
 
 void describe_device(ferry_device_info &info) {
-  const Call call(__func__);
+  const VendorCall call(__func__);
   std::snprintf(info.name, sizeof info.name, "simulated GPU");
   info.total_bytes = machine().memory;
   info.free_bytes = free_bytes();

@@ -71,12 +71,12 @@ Machine &machine();
 [[noreturn]] void fail(const std::string &message, ferry_status status = FERRY_FAILURE);
 
 // One vendor call. It holds the lock, and fails if it is the one that was chosen to.
-class Call {
+class VendorCall {
  public:
   // A call that waits or frees does its work even so, as a real one does, and reports in finish().
   enum Kind : uint8_t { starts, ends };
 
-  explicit Call(const char *name, Kind kind = starts);
+  explicit VendorCall(const char *name, Kind kind = starts);
 
   // Also reports a fault of the queued work that has run.
   void finish() const;

@@ -112,7 +112,7 @@ using namespace sim;
 
 // Unified memory counts against the device too. Pinned memory has no limit.
 void *allocate(size_t bytes, ferry_memtype type) {
-  const Call call(__func__);
+  const VendorCall call(__func__);
   const bool is_counted = type != FERRY_MEMORY_PINNED;
   void *contents = nullptr;
   if ((is_counted && bytes > free_bytes()) || posix_memalign(&contents, 256, bytes) != 0) {
@@ -145,7 +145,7 @@ void *allocate(size_t bytes, ferry_memtype type) {
 
 // It does not wait for queued work, which the vendors only may do.
 void release(void *block, ferry_memtype type) {
-  const Call call(__func__, Call::ends);
+  const VendorCall call(__func__, VendorCall::ends);
   const auto found = blocks().find(static_cast<std::byte *>(block));
   if (found == blocks().end() || found->second.type != type)
     fail(fmt::format("{} is no block of that kind", block));
@@ -158,7 +158,7 @@ void release(void *block, ferry_memtype type) {
 }
 
 ferry_memtype locate(const void *pointer, int32_t &device) {
-  const Call call(__func__);
+  const VendorCall call(__func__);
   const auto *found = block_holding(pointer);
   if (found == nullptr) return FERRY_MEMORY_HOST;
   device = found->second.device;
@@ -166,7 +166,7 @@ ferry_memtype locate(const void *pointer, int32_t &device) {
 }
 
 void copy(void *to, const void *from, size_t bytes, Stream stream) {
-  const Call call(__func__);
+  const VendorCall call(__func__);
   enqueue(
       stream,
       [target = End(to, bytes), source = End(from, bytes), bytes](int32_t) {
@@ -177,7 +177,7 @@ void copy(void *to, const void *from, size_t bytes, Stream stream) {
 }
 
 void fill(void *to, int32_t value, size_t bytes, Stream stream) {
-  const Call call(__func__);
+  const VendorCall call(__func__);
   on_device(to, bytes, working_device());
   enqueue_launch(
       stream, [=](int32_t device) { std::memset(on_device(to, bytes, device), value, bytes); },

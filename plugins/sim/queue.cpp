@@ -153,7 +153,7 @@ namespace ferry::gpu::vendor {
 using namespace sim;
 
 void synchronize_device() {
-  const Call call(__func__, Call::ends);
+  const VendorCall call(__func__, VendorCall::ends);
   if (captured != nullptr) ruin_capture();
   // Newest first, so that streams are not run in the order that hides a missing wait between them.
   const Queues all = queues();
@@ -164,7 +164,7 @@ void synchronize_device() {
 }
 
 Stream create_stream() {
-  const Call call(__func__);
+  const VendorCall call(__func__);
   static uintptr_t last_handle = 0;
   auto *const stream = reinterpret_cast<Stream>(last_handle += 16);  // NOLINT(*-int-to-ptr)
   queues()[{stream, working_device()}] =
@@ -174,7 +174,7 @@ Stream create_stream() {
 }
 
 void destroy_stream(Stream stream) {
-  const Call call(__func__, Call::ends);
+  const VendorCall call(__func__, VendorCall::ends);
   const auto found = queues().lower_bound({stream, 0});
   if (stream == nullptr || found == queues().end() || found->first.first != stream)
     fail(fmt::format("{} is no stream", stream));
@@ -186,7 +186,7 @@ void destroy_stream(Stream stream) {
 }
 
 void synchronize_stream(Stream stream) {
-  const Call call(__func__, Call::ends);
+  const VendorCall call(__func__, VendorCall::ends);
   const std::shared_ptr<Queue> queue = queue_of(stream);
   check_beside_capture();
   queue->run_until(queue->queued());
@@ -194,7 +194,7 @@ void synchronize_stream(Stream stream) {
 }
 
 void wait_for_event(Stream stream, Event event) {
-  const Call call(__func__);
+  const VendorCall call(__func__);
   enqueue(stream, [mark = mark_of(event)](int32_t) { mark.reach(); });
   int64_t &chain = queue_of(stream)->longest_chain;
   chain = std::max(chain, state_of(event).mark.longest_chain);
@@ -214,7 +214,7 @@ void restore_capture_mode(int mode) {
 }
 
 Event create_event() {
-  const Call call(__func__);
+  const VendorCall call(__func__);
   auto state = std::make_unique<EventState>(EventState{.device = working_device(), .mark = {}});
   machine().handles[state->device].add(state.get());
   ++machine().counters.events;
@@ -222,7 +222,7 @@ Event create_event() {
 }
 
 void destroy_event(Event event) {
-  const Call call(__func__, Call::ends);
+  const VendorCall call(__func__, VendorCall::ends);
   machine().handles[state_of(event).device].remove(event);
   delete &state_of(event);
   --machine().counters.events;
@@ -230,7 +230,7 @@ void destroy_event(Event event) {
 }
 
 void record_event(Event event, Stream stream) {
-  const Call call(__func__);
+  const VendorCall call(__func__);
   EventState &state = state_of(event);
   const std::shared_ptr<Queue> queue = queue_of(stream);
   if (state.device != queue->device) fail("an event is recorded on another device's stream");
@@ -239,7 +239,7 @@ void record_event(Event event, Stream stream) {
 }
 
 bool is_complete(Event event) {
-  const Call call(__func__);
+  const VendorCall call(__func__);
   check_beside_capture();
   const Queue *const queue = mark_of(event).queue.get();
   if (queue != nullptr && queue == captured) ruin_capture();
@@ -249,7 +249,7 @@ bool is_complete(Event event) {
 }
 
 void synchronize_event(Event event) {
-  const Call call(__func__, Call::ends);
+  const VendorCall call(__func__, VendorCall::ends);
   check_beside_capture();
   mark_of(event).reach();
   call.finish();

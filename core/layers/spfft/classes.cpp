@@ -72,10 +72,10 @@ Transform Grid::create_transform(Unit unit, SpfftTransformType type, int x, int 
                                  const int *indices) const {
   held(workspace_);
   const Request request{unit, type, {x, y, z}, planes, count, format};
-  return Transform(std::make_shared<Plan>(workspace_, request, indices));
+  return Transform(std::make_shared<TransformState>(workspace_, request, indices));
 }
 
-Transform::Transform(std::shared_ptr<Plan> plan) : plan_(std::move(plan)) {}
+Transform::Transform(std::shared_ptr<TransformState> plan) : plan_(std::move(plan)) {}
 
 Transform::Transform(int threads, std::unique_ptr<Ranks> ranks, SpfftExchangeType exchange,
                      const Request &request, const int *indices) {
@@ -122,7 +122,7 @@ int Grid::device_id() const { return workspace().device(); }
 int Grid::num_threads() const { return workspace().limits().threads; }
 Comm Grid::communicator() const { return workspace().ranks().comm(); }
 
-Plan &Transform::plan() const { return held(plan_); }
+TransformState &Transform::plan() const { return held(plan_); }
 Transform Transform::clone() const { return Transform(plan().clone()); }
 SpfftTransformType Transform::type() const { return plan().request().type; }
 int Transform::dim_x() const { return plan().request().n[0]; }

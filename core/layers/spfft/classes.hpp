@@ -68,14 +68,15 @@ class Transform {
   void backward(const Real *input, Real *output);
 
   // The rest is not SpFFT's.
-  [[gnu::visibility("hidden")]] explicit Transform(std::shared_ptr<ferry::spfft::Plan> plan);
+  [[gnu::visibility("hidden")]] explicit Transform(
+      std::shared_ptr<ferry::spfft::TransformState> plan);
   [[gnu::visibility("hidden")]] Transform(int threads, std::unique_ptr<ferry::spfft::Ranks> ranks,
                                           SpfftExchangeType exchange,
                                           const ferry::spfft::Request &request, const int *indices);
-  [[gnu::visibility("hidden")]] ferry::spfft::Plan &plan() const;
+  [[gnu::visibility("hidden")]] ferry::spfft::TransformState &plan() const;
 
  private:
-  std::shared_ptr<ferry::spfft::Plan> plan_;
+  std::shared_ptr<ferry::spfft::TransformState> plan_;
 };
 
 class Grid {

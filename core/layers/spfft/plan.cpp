@@ -14,7 +14,8 @@ void require_all_planes(int64_t total, int z) {
        total, z);
 }
 
-Plan::Plan(std::shared_ptr<Workspace> workspace, const Request &request, const int *indices)
+TransformState::TransformState(std::shared_ptr<Workspace> workspace, const Request &request,
+                               const int *indices)
     : workspace_(std::move(workspace)), request_(request) {
   const Ranks &ranks = workspace_->ranks();
   const Limits &limits = workspace_->limits();
@@ -53,7 +54,7 @@ Plan::Plan(std::shared_ptr<Workspace> workspace, const Request &request, const i
                               : ranks.plan(list, first_plane_, request_.planes);
 }
 
-void Plan::check_request() const {
+void TransformState::check_request() const {
   const Limits &limits = workspace_->limits();
   const auto &[unit, type, n, planes, count, format] = request_;
   if ((unit != SPFFT_PU_HOST && unit != SPFFT_PU_GPU) || (unit & limits.units) == 0) {
@@ -78,7 +79,7 @@ void Plan::check_request() const {
 }
 
 // The slabs follow one another in the order of the ranks.
-void Plan::share_out() {
+void TransformState::share_out() {
   const Ranks &ranks = workspace_->ranks();
   require_same(ranks, request_.n[0], "dimX");
   require_same(ranks, request_.n[1], "dimY");
@@ -91,12 +92,12 @@ void Plan::share_out() {
   total_count_ = std::accumulate(counts.begin(), counts.end(), int64_t{0});
 }
 
-std::shared_ptr<Plan> Plan::clone() const {
-  return std::make_shared<Plan>(workspace_->duplicate(), request_,
-                                reinterpret_cast<const int *>(list_.data()));
+std::shared_ptr<TransformState> TransformState::clone() const {
+  return std::make_shared<TransformState>(workspace_->duplicate(), request_,
+                                          reinterpret_cast<const int *>(list_.data()));
 }
 
-void *Plan::buffer(SpfftProcessingUnitType location) const {
+void *TransformState::buffer(SpfftProcessingUnitType location) const {
   if (location != SPFFT_PU_HOST && location != request_.unit) {
     refuse("the data's location is {}. Give SPFFT_PU_HOST, or the transform's processing unit.",
            +location);
@@ -105,7 +106,7 @@ void *Plan::buffer(SpfftProcessingUnitType location) const {
 }
 
 // ferry's arrays must be apart, so the coefficients of a transform in place go through a copy.
-Block Plan::scratch_if_overlapping(const void *planes, const void *coefficients) const {
+Block TransformState::scratch_if_overlapping(const void *planes, const void *coefficients) const {
   const size_t slab_bytes = workspace_->real_bytes() * (is_real() ? 1 : 2) * slab_points();
   const auto slab = reinterpret_cast<uintptr_t>(planes);
   const auto list = reinterpret_cast<uintptr_t>(coefficients);
@@ -115,7 +116,8 @@ Block Plan::scratch_if_overlapping(const void *planes, const void *coefficients)
   return allocate(list_bytes(), type);
 }
 
-void Plan::forward(const void *planes, void *coefficients, SpfftScalingType scaling) const {
+void TransformState::forward(const void *planes, void *coefficients,
+                             SpfftScalingType scaling) const {
   const ThreadLimit limit(workspace_->limits().threads);
   const OnDevice here(workspace_->device_in_use());
   const double scale = scaling == SPFFT_FULL_SCALING ? 1 / static_cast<double>(points()) : 1;
@@ -124,7 +126,7 @@ void Plan::forward(const void *planes, void *coefficients, SpfftScalingType scal
   if (copy) check(ferry_memcpy(coefficients, copy.get(), list_bytes(), nullptr));
 }
 
-void Plan::backward(const void *coefficients, void *planes) const {
+void TransformState::backward(const void *coefficients, void *planes) const {
   const ThreadLimit limit(workspace_->limits().threads);
   const OnDevice here(workspace_->device_in_use());
   const Ranks &ranks = workspace_->ranks();

@@ -19,13 +19,13 @@ struct Request {
 // `total` is the sum of the ranks' planes.
 void require_all_planes(int64_t total, int z);
 
-class Plan {
+class TransformState {
  public:
   // Collective, as are clone, forward and backward.
-  Plan(std::shared_ptr<Workspace> workspace, const Request &request, const int *indices);
+  TransformState(std::shared_ptr<Workspace> workspace, const Request &request, const int *indices);
 
   // Another on a workspace of its own.
-  std::shared_ptr<Plan> clone() const;
+  std::shared_ptr<TransformState> clone() const;
 
   const Workspace &workspace() const { return *workspace_; }
   const Request &request() const { return request_; }

@@ -23,8 +23,8 @@ struct Axis {
   static Axis make(int64_t n, const Tuning &tuning, std::vector<Complex<Real>> &table);
 
   int32_t n = 0;
-  int32_t pitch = 0;         // complex values that a line takes in a tile
-  std::vector<Pass> passes;  // one to three, from the sparse side to the dense side
+  int32_t pitch = 0;              // complex values that a line takes in a tile
+  std::vector<RadixPass> passes;  // one to three, from the sparse side to the dense side
   int64_t twiddle_count = 0;
   bool is_lean = false;
   std::array<Geometry, 3> geometries{};  // by the rows of sums that a line has

@@ -17,9 +17,10 @@ FERRY_KERNEL void run_block(const ProgramFor<Real, most_radix> &program, Block &
                                  (block.index % program.blocks_per_tile) + turn};
     for (int32_t p = 0; p < program.phase_count; ++p) {
       const Phase &phase = program.phases[p];
-      if (phase.task == Task::load_sums && turn > 0) continue;
-      if (phase.task == Task::store_sums && turn + 1 < program.bands_per_block) continue;
-      phase.task == Task::butterflies ? run_pass<most_radix>(tile, phase) : run_points(tile, phase);
+      if (phase.kind == PhaseKind::load_sums && turn > 0) continue;
+      if (phase.kind == PhaseKind::store_sums && turn + 1 < program.bands_per_block) continue;
+      phase.kind == PhaseKind::butterflies ? run_pass<most_radix>(tile, phase)
+                                           : run_points(tile, phase);
     }
   }
 }

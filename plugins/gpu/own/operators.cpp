@@ -43,7 +43,7 @@ class Calls final : public Operators {
   // The x stage works in place, unless it stores the columns of another list.
   void apply(const Operators &output_plan, const ferry_apply_args &args, double scale,
              void *stream) const override {
-    const Plan<Real> &other = dynamic_cast<const Calls &>(output_plan).plan_;
+    const KernelPlan<Real> &other = dynamic_cast<const Calls &>(output_plan).plan_;
     const bool has_spinors = args.potential_kind == FERRY_FACTOR_SPINOR;
     std::optional<Scratch<Real>> other_columns;
     if (&other != &plan_)
@@ -63,7 +63,7 @@ class Calls final : public Operators {
         x.multiply_between(plan_.load_columns(x), plan_.column_sink());
       } else {
         x.backward(Port::sparse, Port::tile);
-        x.on_points(has_spinors ? Task::times_spinor : Task::times_complex);
+        x.on_points(has_spinors ? PhaseKind::times_spinor : PhaseKind::times_complex);
         x.forward(Port::tile, Port::sparse);
       }
       plan_.store_columns(x);
@@ -92,10 +92,10 @@ class Calls final : public Operators {
       x.sums_per_line = x.rows == Rows::one ? 1 : 2;
       for (int64_t b = 0; b < step.fields / band; ++b)
         x.weights[b] = static_cast<Real>(scale * args.weights[(step.first / band) + b]);
-      x.on_points(Task::load_sums);
+      x.on_points(PhaseKind::load_sums);
       x.backward(plan_.load_columns(x), has_spinors ? Port::tile : Port::sums);
-      if (has_spinors) x.on_points(Task::add_spinor);
-      x.on_points(Task::store_sums);
+      if (has_spinors) x.on_points(PhaseKind::add_spinor);
+      x.on_points(PhaseKind::store_sums);
       x.launch(step.fields / band, stream);
     });
   }
@@ -109,7 +109,7 @@ class Calls final : public Operators {
       z.factor.data = static_cast<const Real *>(args.kernel);
       z.is_factor_complex = args.kernel_kind == FERRY_FACTOR_COMPLEX;
       z.forward(Port::dense, Port::tile);
-      z.on_frequencies(Task::filter);
+      z.on_frequencies(PhaseKind::filter);
       z.backward(Port::tile, Port::dense);
       z.scale_by(scale);
       z.launch(step.fields, stream);
@@ -146,7 +146,7 @@ class Calls final : public Operators {
   // All scratch is taken first, and only a step's last launch writes to the output. So the core may
   // try again if memory runs out before the second step, and must not after it.
   template <class Body>
-  void in_steps(int64_t count, bool has_spinors, const Plan<Real> &other, void *stream,
+  void in_steps(int64_t count, bool has_spinors, const KernelPlan<Real> &other, void *stream,
                 const Body &body) const {
     const int64_t most = step_fields(count, has_spinors);
     const Scratch<Real> sticks(most * std::max(plan_.stick_reals(), other.stick_reals()), stream);
@@ -163,7 +163,7 @@ class Calls final : public Operators {
     }
   }
 
-  Plan<Real> plan_;
+  KernelPlan<Real> plan_;
 };
 
 // A layer above may pass on a plan without asking whether the operators take it.

@@ -26,7 +26,7 @@ struct Butterfly {
   using Values = Value[size];
 
   const Tile<Real, Block> &tile;
-  const Program<Real> &program;
+  const StageProgram<Real> &program;
   const Phase &phase;
   int32_t line;
   int32_t b;

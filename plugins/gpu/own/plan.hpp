@@ -19,9 +19,9 @@ struct Step {
 };
 
 template <class Real>
-class Plan {
+class KernelPlan {
  public:
-  Plan(const ferry_pw_desc &desc, Style style);
+  KernelPlan(const ferry_pw_desc &desc, Style style);
 
   // Reals in a point of the grid, and in one field of each kind of scratch.
   [[nodiscard]] int64_t width() const { return is_real_ ? 1 : 2; }

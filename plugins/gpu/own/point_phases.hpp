@@ -13,8 +13,8 @@ struct Point {
   using Value = Complex<Real>;
 
   const Tile<Real, Block> &tile;
-  const Program<Real> &program;
-  const Pass &pass;
+  const StageProgram<Real> &program;
+  const RadixPass &pass;
   int32_t line;
   int32_t k;
 
@@ -181,32 +181,32 @@ FERRY_KERNEL void run_points(const Tile<Real, Block> &tile, const Phase &phase) 
                 body(At{here, here.program, now.pass, line * lines_together, k});
               });
   };
-  switch (phase.task) {
-    case Task::load_list:
+  switch (phase.kind) {
+    case PhaseKind::load_list:
       return each(1, [](const At &at) { at.load_list(); });
-    case Task::store_list:
+    case PhaseKind::store_list:
       return each(1, [](const At &at) { at.store_list(); });
-    case Task::filter:
+    case PhaseKind::filter:
       return each(1, [](const At &at) { at.filter(); });
-    case Task::pair:
+    case PhaseKind::pair:
       return each(1, [](const At &at) { at.pair(); });
-    case Task::unpair:
+    case PhaseKind::unpair:
       return each(1, [](const At &at) { at.unpair(); });
-    case Task::load_grid:
+    case PhaseKind::load_grid:
       return each(1, [](const At &at) { at.load_grid(); });
-    case Task::store_grid:
+    case PhaseKind::store_grid:
       return each(1, [](const At &at) { at.store_grid(); });
-    case Task::times_complex:
+    case PhaseKind::times_complex:
       return each(1, [](const At &at) { at.set(at.template times_factor<false>(at.get())); });
-    case Task::times_spinor:
+    case PhaseKind::times_spinor:
       return each(2, [](const At &at) { at.times_spinor(); });
-    case Task::add_spinor:
+    case PhaseKind::add_spinor:
       return each(2, [](const At &at) { at.add_spinor(); });
-    case Task::load_sums:
+    case PhaseKind::load_sums:
       return each(1, [](const At &at) { at.load_sums(); });
-    case Task::store_sums:
+    case PhaseKind::store_sums:
       return each(1, [](const At &at) { at.store_sums(); });
-    case Task::butterflies:
+    case PhaseKind::butterflies:
       return;
   }
 }

@@ -59,7 +59,7 @@ struct Divisor {
 
 // One pass of butterflies over a line. Butterfly b keeps its point j at start(b) + j * stride in
 // the tile. In the pass next to a side, that point is element b + j * butterflies of the side.
-struct Pass {
+struct RadixPass {
   int32_t radix;
   Divisor butterflies;
   Divisor group;
@@ -79,7 +79,7 @@ struct Pass {
 };
 
 // A phase is a pass of butterflies, or one of the functions of point_phases.hpp.
-enum class Task : uint8_t {
+enum class PhaseKind : uint8_t {
   butterflies,
   load_list,
   store_list,
@@ -106,19 +106,19 @@ enum class Port : uint8_t {
 
 // Butterflies do these, in the order of the fields.
 struct Phase {
-  Task task = Task::butterflies;
+  PhaseKind kind = PhaseKind::butterflies;
   Port source = Port::tile;
   bool goes_backward = false;
   bool multiplies = false;  // by a real potential
   bool goes_forward = false;
   bool scales = false;
   Port sink = Port::tile;
-  Pass pass{};
+  RadixPass pass{};
   Divisor items{};  // for each line: its butterflies, or its points
 };
 
 // Where a line starts, in reals. Its number is split into an outer and an inner part.
-struct Layout {
+struct LineLayout {
   int64_t band = 0;
   int64_t spin = 0;  // from the up field of a spinor to its down field
   int64_t outer = 0;
@@ -150,7 +150,7 @@ struct Index {
 template <class Real>
 struct Array {
   Real *data = nullptr;
-  Layout layout{};
+  LineLayout layout{};
 };
 
 template <class Real>
@@ -168,7 +168,7 @@ enum class Rows : uint8_t {
 
 // NOLINTBEGIN(*-c-arrays): std::array's members are not device code
 template <class Real>
-struct Program {
+struct StageProgram {
   int32_t n = 0;  // points in a line
   int32_t row_count = 0;
   int32_t line_count = 0;  // of one band
@@ -214,7 +214,7 @@ struct Program {
 
 // A program as the argument of the kernel for radices up to `radix`.
 template <class Real, int radix>
-struct ProgramFor : Program<Real> {
+struct ProgramFor : StageProgram<Real> {
   static constexpr bool is_lean = radix == largest_lean_radix;
 };
 

@@ -10,14 +10,14 @@
 namespace ferry::gpu::own {
 
 template <class Real>
-Phase &Stage<Real>::add(Task task, const Pass &pass, int32_t items) {
-  return this->phases[this->phase_count++] = {.task = task, .pass = pass, .items = Divisor(items)};
+Phase &Stage<Real>::add(PhaseKind kind, const RadixPass &pass, int32_t items) {
+  return this->phases[this->phase_count++] = {.kind = kind, .pass = pass, .items = Divisor(items)};
 }
 
 template <class Real>
 void Stage<Real>::backward(Port source, Port sink) {
-  for (const Pass &pass : axis_.passes) {
-    Phase &phase = add(Task::butterflies, pass, pass.butterflies.value);
+  for (const RadixPass &pass : axis_.passes) {
+    Phase &phase = add(PhaseKind::butterflies, pass, pass.butterflies.value);
     phase.source = std::exchange(source, Port::tile);
     phase.goes_backward = true;
   }
@@ -27,7 +27,7 @@ void Stage<Real>::backward(Port source, Port sink) {
 template <class Real>
 void Stage<Real>::forward(Port source, Port sink) {
   for (const auto &pass : std::views::reverse(axis_.passes)) {
-    Phase &phase = add(Task::butterflies, pass, pass.butterflies.value);
+    Phase &phase = add(PhaseKind::butterflies, pass, pass.butterflies.value);
     phase.source = std::exchange(source, Port::tile);
     phase.goes_forward = true;
   }
@@ -50,19 +50,19 @@ void Stage<Real>::scale_by(double by) {
 }
 
 template <class Real>
-void Stage<Real>::on_frequencies(Task task) {
-  const bool takes_mirrors_too = task == Task::pair || task == Task::unpair;
-  add(task, axis_.passes.front(), takes_mirrors_too ? (axis_.n / 2) + 1 : axis_.n);
+void Stage<Real>::on_frequencies(PhaseKind kind) {
+  const bool takes_mirrors_too = kind == PhaseKind::pair || kind == PhaseKind::unpair;
+  add(kind, axis_.passes.front(), takes_mirrors_too ? (axis_.n / 2) + 1 : axis_.n);
 }
 
 template <class Real>
-void Stage<Real>::on_points(Task task) {
-  add(task, axis_.passes.back(), axis_.n);
+void Stage<Real>::on_points(PhaseKind kind) {
+  add(kind, axis_.passes.back(), axis_.n);
 }
 
 template <class Real>
 void Stage<Real>::launch(int64_t bands, void *stream) {
-  Program<Real> &program = *this;
+  StageProgram<Real> &program = *this;
   const size_t line_bytes = sizeof(Real) * ((2 * axis_.pitch) + (program.sums_per_line * axis_.n));
   const auto [threads, lines] = axis_.geometries.at(program.sums_per_line);
   program.tile = Divisor(lines);

@@ -7,7 +7,7 @@
 namespace ferry::gpu::own {
 
 template <class Real>
-class Stage : public Program<Real> {
+class Stage : public StageProgram<Real> {
  public:
   explicit Stage(const Axis &axis) : axis_(axis) { this->n = axis.n; }
 
@@ -22,14 +22,14 @@ class Stage : public Program<Real> {
   void scale_by(double by);
 
   // A phase on the points of the sparse side, or on those of the dense side.
-  void on_frequencies(Task task);
-  void on_points(Task task);
+  void on_frequencies(PhaseKind kind);
+  void on_points(PhaseKind kind);
 
   // `stream` is the table's object.
   void launch(int64_t bands, void *stream);
 
  private:
-  Phase &add(Task task, const Pass &pass, int32_t items);
+  Phase &add(PhaseKind kind, const RadixPass &pass, int32_t items);
   Phase &latest() { return this->phases[this->phase_count - 1]; }
 
   const Axis &axis_;

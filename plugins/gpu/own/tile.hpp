@@ -24,7 +24,7 @@ template <class Real, class Block>
 struct Tile {
   using Value = Complex<Real>;
 
-  const Program<Real> &program;
+  const StageProgram<Real> &program;
   Block &block;
   int32_t first_line;
   int32_t lines;
@@ -61,7 +61,7 @@ struct Tile {
 
   template <class T>
   FERRY_KERNEL T *start(const Array<T> &array, const Row &at) const {
-    const Layout &layout = array.layout;
+    const LineLayout &layout = array.layout;
     return array.data + (band * layout.band) + (at.spin * layout.spin) + (at.outer * layout.outer) +
            (at.inner * layout.inner);
   }

@@ -8,7 +8,7 @@
 namespace ferry::gpu::own {
 namespace {
 
-struct Settings {
+struct TuningSettings {
   static constexpr std::array<std::string_view, 3> radix_words{"auto", "small", "large"};
 
   toolkit::Lookup look_up = services().setting;
@@ -21,10 +21,10 @@ struct Settings {
 
 // A block takes each pass's butterflies in rounds. This is the part of its threads' turns that have
 // one.
-double fill_of(const Geometry &geometry, std::span<const Pass> passes) {
+double fill_of(const Geometry &geometry, std::span<const RadixPass> passes) {
   int32_t items = 0;
   int32_t slots = 0;
-  for (const Pass &pass : passes) {
+  for (const RadixPass &pass : passes) {
     const int32_t count = geometry.lines * pass.butterflies.value;
     items += count;
     slots += (count + geometry.threads - 1) / geometry.threads * geometry.threads;
@@ -35,12 +35,12 @@ double fill_of(const Geometry &geometry, std::span<const Pass> passes) {
 }  // namespace
 
 void Tuning::check_settings() {
-  [[maybe_unused]] const Settings settings;
+  [[maybe_unused]] const TuningSettings settings;
 }
 
 Tuning::Tuning(Style style)
     : is_wide(style == Style::wide_tiles), shared_bytes(vendor::most_shared_bytes()) {
-  const Settings settings;
+  const TuningSettings settings;
   prefers_small_radices = style == Style::small_radices || settings.radices == "small";
   may_be_lean = settings.radices != "large";
   if (settings.threads > 0) threads = settings.threads;
@@ -50,7 +50,8 @@ Tuning::Tuning(Style style)
 
 // Full rounds come first. Then a multiprocessor should hold as many threads as its registers allow,
 // and a tile should be whole cache lines across.
-Geometry Tuning::geometry(std::span<const Pass> passes, size_t line_bytes, bool is_lean) const {
+Geometry Tuning::geometry(std::span<const RadixPass> passes, size_t line_bytes,
+                          bool is_lean) const {
   constexpr double full_enough = 0.9;
   constexpr std::array by_eighths{1.0, 0.86, 0.93,
                                   0.86};  // for 0, 2, 4 and 6 lines past a multiple of 8

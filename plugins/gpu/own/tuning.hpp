@@ -28,7 +28,7 @@ struct Tuning {
   static void check_settings();
 
   // For lines that go through these passes, and take this much shared memory each.
-  [[nodiscard]] Geometry geometry(std::span<const Pass> passes, size_t line_bytes,
+  [[nodiscard]] Geometry geometry(std::span<const RadixPass> passes, size_t line_bytes,
                                   bool is_lean) const;
 
   bool prefers_small_radices;
