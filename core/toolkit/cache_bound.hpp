@@ -3,7 +3,8 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <functional>
+
+#include "toolkit/lru.hpp"
 
 namespace ferry::toolkit {
 
@@ -15,19 +16,21 @@ int64_t fft_table_bytes(const Lengths &n) {
   return bytes;
 }
 
-// The first of `plans`, which are newest first, that is not kept. Those kept take at most 64 MiB,
-// or four times the largest of them, since a run alternates between a few plans of any size.
-template <class Plans, class BytesOf>
-auto end_of_kept(Plans &plans, size_t most, const BytesOf &bytes_of) {
-  size_t count = 0;
+// Takes the plans that are not kept from an Lru of pointers. Those kept take at most 64 MiB, or
+// four times the largest of them, since a run alternates between a few plans of any size.
+template <class Cache>
+auto take_surplus(Cache &plans, size_t most) {
+  size_t kept = 0;
   int64_t total = 0;
   int64_t largest = 0;
-  return std::ranges::find_if(plans, [&](const auto &plan) {
-    const int64_t bytes = std::invoke(bytes_of, plan);
+  for (const auto &entry : plans.newest_first()) {
+    const int64_t bytes = entry.value->table_bytes();
     total += bytes;
     largest = std::max(largest, bytes);
-    return ++count > most || total > std::max(int64_t{64} << 20, 4 * largest);
-  });
+    if (kept == most || total > std::max(int64_t{64} << 20, 4 * largest)) break;
+    ++kept;
+  }
+  return plans.take_beyond(kept);
 }
 
 }  // namespace ferry::toolkit

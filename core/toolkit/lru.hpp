@@ -22,12 +22,18 @@ class Lru {
 
   [[nodiscard]] const Entries &newest_first() const { return entries_; }
 
-  // The value, which becomes the newest, or null.
+  // The first value with this key for which suits(value), or null. It becomes the newest.
+  Value *find(const auto &key, const auto &suits) {
+    for (auto [next, end] = index_.equal_range(key); next != end; ++next) {
+      if (!suits(next->second->value)) continue;
+      entries_.splice(entries_.begin(), entries_, next->second);
+      return &next->second->value;
+    }
+    return nullptr;
+  }
+
   Value *find(const auto &key) {
-    const auto found = index_.find(key);
-    if (found == index_.end()) return nullptr;
-    entries_.splice(entries_.begin(), entries_, found->second);
-    return &found->second->value;
+    return find(key, [](const Value &) { return true; });
   }
 
   Value &add(Key key, Value value) {

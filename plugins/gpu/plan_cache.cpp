@@ -3,9 +3,9 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <list>
 #include <mutex>
 #include <span>
+#include <tuple>
 
 #include "gpu/capture.hpp"
 #include "gpu/event.hpp"
@@ -48,12 +48,7 @@ class CachedPlan {
     has_plan_ = true;
   }
 
-  [[nodiscard]] bool suits(const vendor::FftShape &shape, int32_t device) const {
-    return device == device_ && !life_.was_over() && shape.type == shape_.type &&
-           shape.is_single == shape_.is_single && shape.rank == shape_.rank &&
-           std::ranges::equal(shape.n, shape_.n) && shape.batch == shape_.batch;
-  }
-
+  [[nodiscard]] bool predates_a_reset() const { return life_.was_over(); }
   [[nodiscard]] int64_t table_bytes() const { return toolkit::fft_table_bytes(shape_.n); }
 
   void run(bool forward, const void *input, void *output, void *stream, bool is_repeatable) {
@@ -86,11 +81,15 @@ class CachedPlan {
   size_t work_bytes_ = 0;
 };
 
-using Plans = std::list<CachedPlan>;
+auto key_of(const vendor::FftShape &s, int32_t device) {
+  return std::tuple(device, s.type, s.is_single, s.rank, s.n[0], s.n[1], s.n[2], s.batch);
+}
+
+using Plans = toolkit::Lru<decltype(key_of({}, 0)), std::shared_ptr<CachedPlan>>;
 
 std::mutex mutex;
 
-// Most recently used first. Never destroyed: no vendor call may come from a static destructor.
+// Never destroyed: no vendor call may come from a static destructor.
 Plans &idle() {
   static auto &plans = *new Plans;
   return plans;
@@ -102,19 +101,22 @@ void run_batch(const vendor::FftShape &shape, bool forward, const void *input, v
   check_not_capturing(handle_of(stream));
   const BesideCapture beside;
   const int32_t device = vendor::current_device();
-  Plans taken;
+  Plans::Entries outside;
   {
     const std::lock_guard lock(mutex);
-    const auto found = std::ranges::find_if(
-        idle(), [&](const CachedPlan &plan) { return plan.suits(shape, device); });
-    if (found != idle().end()) taken.splice(taken.begin(), idle(), found);
+    outside = idle().take(key_of(shape, device));
   }
-  if (taken.empty()) taken.emplace_back(shape, device).create();
-  taken.front().run(forward, input, output, stream, is_repeatable);
-  const std::lock_guard lock(mutex);
-  idle().splice(idle().begin(), taken);
-  const auto excess = toolkit::end_of_kept(idle(), most_idle_plans, &CachedPlan::table_bytes);
-  taken.splice(taken.begin(), idle(), excess, idle().end());
+  const bool is_new = outside.empty() || outside.front().value->predates_a_reset();
+  const auto plan = is_new ? std::make_shared<CachedPlan>(shape, device) : outside.front().value;
+  if (is_new) plan->create();
+  plan->run(forward, input, output, stream, is_repeatable);
+  try {
+    const std::lock_guard lock(mutex);
+    idle().add(key_of(shape, device), plan);
+    outside.splice(outside.end(), toolkit::take_surplus(idle(), most_idle_plans));
+  } catch (const std::bad_alloc
+               &) {  // NOLINT(*-empty-catch): the work is queued, so only the plan is lost
+  }
 }
 
 }  // namespace
@@ -148,9 +150,9 @@ void run_cached_fft(const vendor::FftShape &shape, bool forward, const void *inp
 }
 
 void drop_idle_plans() noexcept {
-  Plans dropped;
+  Plans::Entries dropped;
   const std::lock_guard lock(mutex);
-  dropped.swap(idle());
+  dropped = idle().take_beyond(0);
 }
 
 }  // namespace ferry::gpu

@@ -1,6 +1,5 @@
 #include "opencl/plan_cache.hpp"
 
-#include <algorithm>
 #include <optional>
 
 #include "opencl/device.hpp"
@@ -17,10 +16,6 @@ constexpr size_t most_cached = 64;
 class CachedFft {
  public:
   CachedFft(const FftShape &shape, Device &device) : shape_(shape), device_(device) {}
-
-  [[nodiscard]] bool suits(const FftShape &shape, const Device &device) const {
-    return shape == shape_ && &device == &device_;
-  }
 
   [[nodiscard]] int64_t table_bytes() const { return toolkit::fft_table_bytes(shape_.n); }
 
@@ -47,11 +42,11 @@ class CachedFft {
   Event last_use_;
 };
 
-using Cache = std::list<std::shared_ptr<CachedFft>>;
+using Cache = toolkit::Lru<std::pair<FftShape, Device *>, std::shared_ptr<CachedFft>>;
 
 std::mutex mutex;
 
-// Most recently used first. Never destroyed: no vendor call may come from a static destructor.
+// Never destroyed: no vendor call may come from a static destructor.
 Cache &cache() {
   static auto &all = *new Cache;
   return all;
@@ -59,13 +54,11 @@ Cache &cache() {
 
 std::shared_ptr<CachedFft> find(const FftShape &shape, Device &device) {
   const std::lock_guard lock(mutex);
-  Cache &all = cache();
-  auto found =
-      std::ranges::find_if(all, [&](const auto &fft) { return fft->suits(shape, device); });
-  if (found == all.end()) found = all.insert(found, std::make_shared<CachedFft>(shape, device));
-  all.splice(all.begin(), all, found);
-  all.erase(toolkit::end_of_kept(all, most_cached, &CachedFft::table_bytes), all.end());
-  return all.front();
+  const std::pair key(shape, &device);
+  if (const auto *found = cache().find(key)) return *found;
+  auto made = cache().add(key, std::make_shared<CachedFft>(shape, device));
+  toolkit::take_surplus(cache(), most_cached);
+  return made;
 }
 
 }  // namespace
@@ -77,7 +70,7 @@ void run_cached_fft(const FftShape &shape, const void *input, void *output,
 
 void drop_cached_ffts() {
   const std::lock_guard lock(mutex);
-  cache().clear();
+  cache().take_beyond(0);
 }
 
 }  // namespace ferry::opencl

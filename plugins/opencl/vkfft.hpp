@@ -15,7 +15,7 @@ struct FftShape {
   Precision precision;
   toolkit::Direction direction;
 
-  bool operator==(const FftShape &) const = default;
+  auto operator<=>(const FftShape &) const = default;
 };
 
 // Throws FERRY_UNSUPPORTED for a shape that VkFFT cannot do on this device. The batch and the

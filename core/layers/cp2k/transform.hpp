@@ -18,7 +18,7 @@ struct Shape {
   int32_t kind;
   int maps = 0;  // blocks in the map, if there is one
 
-  bool operator==(const Shape &) const = default;
+  auto operator<=>(const Shape &) const = default;
 };
 
 class Transform {
