@@ -12,14 +12,6 @@ namespace {
 // A kernel must be allowed more than this before it asks.
 constexpr size_t usual_shared_bytes = size_t{48} << 10;
 
-int attribute(cudaDeviceAttr which) {
-  int device = 0;
-  int value = 0;
-  FERRY_CALL(GetDevice, &device);
-  FERRY_CALL(DeviceGetAttribute, &value, which, device);
-  return value;
-}
-
 void check_has_code(int32_t device, int driver) {
   int major = 0;
   int minor = 0;
@@ -67,25 +59,6 @@ void describe_device(ferry_device_info &info) {
   FERRY_CALL(GetDeviceProperties, &properties, current_device());
   std::snprintf(info.name, sizeof info.name, "%s", properties.name);
   describe_memory(info);
-}
-
-void *allocate(size_t bytes, ferry_memtype type) {
-  if (type != FERRY_MEMORY_PINNED) return allocate_on_device(bytes, type);
-  void *block = nullptr;
-  FERRY_CALL(HostAlloc, &block, bytes, cudaHostAllocPortable);
-  return block;
-}
-
-void release(void *block, ferry_memtype type) {
-  type == FERRY_MEMORY_PINNED ? FERRY_CALL(FreeHost, block) : FERRY_CALL(Free, block);
-}
-
-int32_t threads_in_wave() {
-  return attribute(cudaDevAttrWarpSize);
-}
-
-size_t most_shared_bytes() {
-  return attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
 }
 
 // Every thread allows the same amount, so none can lower what another is about to use.

@@ -49,13 +49,35 @@ inline void describe_memory(ferry_device_info &info) {
   info.total_bytes = total;
 }
 
-// Of device or unified memory.
-inline void *allocate_on_device(size_t bytes, ferry_memtype type) {
+void *allocate(size_t bytes, ferry_memtype type) {
   void *block = nullptr;
-  type == FERRY_MEMORY_UNIFIED
-      ? FERRY_CALL(MallocManaged, &block, bytes, FERRY_NATIVE(MemAttachGlobal))
-      : FERRY_CALL(Malloc, &block, bytes);
+  if (type == FERRY_MEMORY_PINNED)
+    check(allocate_pinned(&block, bytes), "allocating pinned memory");
+  if (type == FERRY_MEMORY_DEVICE) FERRY_CALL(Malloc, &block, bytes);
+  if (type == FERRY_MEMORY_UNIFIED)
+    FERRY_CALL(MallocManaged, &block, bytes, FERRY_NATIVE(MemAttachGlobal));
   return block;
+}
+
+void release(void *block, ferry_memtype type) {
+  type == FERRY_MEMORY_PINNED ? check(free_pinned(block), "freeing pinned memory")
+                              : FERRY_CALL(Free, block);
+}
+
+inline int attribute(decltype(wave_attribute) which) {
+  int device = 0;
+  int value = 0;
+  FERRY_CALL(GetDevice, &device);
+  FERRY_CALL(DeviceGetAttribute, &value, which, device);
+  return value;
+}
+
+int32_t threads_in_wave() {
+  return attribute(wave_attribute);
+}
+
+size_t most_shared_bytes() {
+  return attribute(shared_bytes_attribute);
 }
 
 // A number that no other block of this process has had, or 0 if the address is in no block. The

@@ -88,17 +88,6 @@ void describe_device(ferry_device_info &info) {
   describe_memory(info);
 }
 
-void *allocate(size_t bytes, ferry_memtype type) {
-  if (type != FERRY_MEMORY_PINNED) return allocate_on_device(bytes, type);
-  void *block = nullptr;
-  FERRY_CALL(HostMalloc, &block, bytes, hipHostMallocPortable);
-  return block;
-}
-
-void release(void *block, ferry_memtype type) {
-  type == FERRY_MEMORY_PINNED ? FERRY_CALL(HostFree, block) : FERRY_CALL(Free, block);
-}
-
 // An unregistered pointer is an error on ROCm 5, and has a type of its own from ROCm 6.
 ferry_memtype locate(const void *pointer, int32_t &device) {
   hipPointerAttribute_t attributes{};
@@ -126,19 +115,6 @@ uint64_t number_of_block(void *block) {
     return number + 1;
   forget_error();
   return 0;
-}
-
-int32_t threads_in_wave() {
-  int threads = 0;
-  FERRY_CALL(DeviceGetAttribute, &threads, hipDeviceAttributeWarpSize, current_device());
-  return threads;
-}
-
-size_t most_shared_bytes() {
-  int bytes = 0;
-  FERRY_CALL(DeviceGetAttribute, &bytes, hipDeviceAttributeMaxSharedMemoryPerBlock,
-             current_device());
-  return bytes;
 }
 
 void start_kernel(const void *function, const Blocks &blocks, void **arguments, Stream stream) {
