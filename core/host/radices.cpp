@@ -6,16 +6,28 @@
 #include <limits>
 #include <numeric>
 
-#include "host/simd/kernels.hpp"
+#include "host/simd/choice.hpp"
 #include "toolkit/radices.hpp"
 
 namespace ferry::host {
 namespace {
 
-// Cycles per element with AVX2 on Zen 3, by radix: a pass without twiddles, and what twiddles add.
-constexpr std::array<double, largest_radix + 1> pass_cost{
-    0, 2.1, 2.2, 2.7, 2.5, 3.1, 3.0, 5.3, 4.0, 4.5, 4.8, 10, 4.0, 13, 6.6, 7.0, 5.0};
-constexpr double twiddle_cost = 1.1;
+// Cycles per element, by radix: a pass without twiddles, and what twiddles add.
+struct Costs {
+  std::array<double, largest_radix + 1> pass;
+  double twiddles;
+};
+
+// With AVX2 on Zen 3.
+constexpr Costs narrow_costs{
+    {0, 2.1, 2.2, 2.7, 2.5, 3.1, 3.0, 5.3, 4.0, 4.5, 4.8, 10, 4.0, 13, 6.6, 7.0, 5.0}, 1.1};
+// With AVX-512 on Ice Lake, where a pass's loads and stores alone take four cycles.
+constexpr Costs wide_costs{
+    {0, 4.0, 4.6, 4.3, 4.2, 4.8, 4.4, 6.2, 4.5, 5.6, 5.3, 10, 4.9, 12, 7.5, 7.5, 7.0}, 1.9};
+
+const Costs &costs() {
+  return chosen_kernels<double>().lanes == 8 ? wide_costs : narrow_costs;
+}
 
 struct Choice {
   std::vector<size_t> radices;
@@ -30,13 +42,13 @@ Choice arrange(std::vector<size_t> radices, size_t n) {
       std::ranges::find_if(radices, [&](size_t r) { return std::gcd(r, n / r) == 1; });
   const bool saves_twiddles = first != radices.end();
   if (saves_twiddles) std::rotate(radices.begin(), first, first + 1);
-  double cost = twiddle_cost * static_cast<double>(radices.size() - (saves_twiddles ? 2 : 1));
-  for (const size_t radix : radices) cost += pass_cost[radix];
+  double cost = costs().twiddles * static_cast<double>(radices.size() - (saves_twiddles ? 2 : 1));
+  for (const size_t radix : radices) cost += costs().pass[radix];
   return {.radices = radices, .cost = cost};
 }
 
 Choice best_choice(size_t n) {
-  if (n <= largest_radix) return {.radices = {n, 1}, .cost = pass_cost[n] + pass_cost[1]};
+  if (n <= largest_radix) return {.radices = {n, 1}, .cost = costs().pass[n] + costs().pass[1]};
   Choice best;
   toolkit::for_each_factoring(n, largest_radix, [&](const std::vector<size_t> &radices) {
     Choice choice = arrange(radices, n);
@@ -54,7 +66,7 @@ std::vector<size_t> choose_radices(size_t n) {
 double line_cost(size_t n) {
   const double cost = best_choice(n).cost * static_cast<double>(n);
   if (std::isfinite(cost)) return cost;
-  return (2 * line_cost(fast_length((2 * n) - 1))) + (6 * pass_cost[1] * static_cast<double>(n));
+  return (2 * line_cost(fast_length((2 * n) - 1))) + (6 * costs().pass[1] * static_cast<double>(n));
 }
 
 size_t fast_length(size_t least) {

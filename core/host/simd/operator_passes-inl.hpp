@@ -54,7 +54,7 @@ void last_pass_back(const Real *work, const Sink<Real> &given, size_t m, Upcomin
   const ptrdiff_t *offsets = sink.offsets;
   for (size_t j = 0; j < m; ++j, offsets += R, work += element_size<Real>) {
     prefetcher.advance();
-    butterfly<R, true>(FromWork<Real>{work, m * element_size<Real>},
+    butterfly<R, true>(FromWork<Real, (R < 15)>{work, m * element_size<Real>},
                        ToTable<split, Real>{sink.base, offsets});
   }
 }

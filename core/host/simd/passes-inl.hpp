@@ -11,22 +11,50 @@
 HWY_BEFORE_NAMESPACE();
 namespace ferry::host::HWY_NAMESPACE {
 
+// Elements at offsets from one base. The compiler is not told how the bases of an element's two
+// vectors relate, so each access adds the offset itself, and no instruction is spent on the sum.
+template <class Number>
+struct Indexed {
+  using Real = std::remove_const_t<Number>;
+
+  // NOLINTNEXTLINE(*-explicit-*): it stands for the pointer
+  HWY_INLINE Indexed(Number *base) : first(base), second(base + lanes<Real>) {
+    asm("" : "+r"(second));
+  }
+
+  template <Packing packing = split>
+  [[nodiscard]] HWY_INLINE Element<Real> get(ptrdiff_t at) const {
+    const Element<Real> a{hn::LoadU(Tag<Real>{}, first + at), hn::LoadU(Tag<Real>{}, second + at)};
+    return packing == split ? a : repack(a);
+  }
+
+  template <Packing packing = split>
+  HWY_INLINE void put(ptrdiff_t at, const Element<Real> &element) const {
+    const Element<Real> a = packing == split ? element : repack(element);
+    hn::StoreU(a.re, Tag<Real>{}, first + at);
+    hn::StoreU(a.im, Tag<Real>{}, second + at);
+  }
+
+  Number *first;
+  Number *second;
+};
+
 template <Packing packing, class Real>
 struct FromTable {
   using Number = Real;
-  const Real *base;
+  Indexed<const Real> elements;
   const ptrdiff_t *offsets;
   [[nodiscard]] HWY_INLINE Element<Real> get(size_t p) const {
-    return load<packing>(base + offsets[p]);
+    return elements.template get<packing>(offsets[p]);
   }
 };
 
 template <Packing packing, class Real>
 struct ToTable {
-  Real *base;
+  Indexed<Real> elements;
   const ptrdiff_t *offsets;
   HWY_INLINE void put(size_t q, const Element<Real> &value) const {
-    store<packing>(value, base + offsets[q]);
+    elements.template put<packing>(offsets[q], value);
   }
 };
 
@@ -38,12 +66,20 @@ struct ToHollow : ToTable<split, Real> {
   }
 };
 
-template <class Real>
+// GCC would load a leg again for each use, and with AVX-512 the loads are what limits a pass. So
+// each is held in registers, unless there are too many. The tests' stand-in for Highway has none.
+template <class Real, bool holds = true>
 struct FromWork {
   using Number = Real;
   const Real *first;
   size_t step;
-  [[nodiscard]] HWY_INLINE Element<Real> get(size_t p) const { return load(first + (p * step)); }
+  [[nodiscard]] HWY_INLINE Element<Real> get(size_t p) const {
+    Element<Real> leg = load(first + (p * step));
+#if HWY_TARGET == HWY_AVX3 && defined(HWY_ATTR)
+    if constexpr (holds) asm("" : "+v"(leg.re.raw), "+v"(leg.im.raw));
+#endif
+    return leg;
+  }
 };
 
 template <bool twiddled, class Real>

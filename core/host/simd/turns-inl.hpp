@@ -33,6 +33,26 @@ HWY_INLINE void transpose_four(Vector<Real> *v) {
 }
 #endif
 
+#if HWY_TARGET != HWY_SCALAR
+// Each round rotates the bits of (row, lane) by one place. All of them, from 1, make a transpose.
+template <size_t first_round, class Real>
+HWY_INLINE Square<Real> rotated(Square<Real> v) {
+  constexpr size_t half = lanes<Real> / 2;
+  FERRY_UNROLL
+  for (size_t round = first_round; round <= half; round *= 2) {
+    Square<Real> next{};
+    FERRY_UNROLL
+    for (size_t i = 0; i < half; ++i) {
+      next[i] = hn::ConcatEven(Tag<Real>{}, v[(2 * i) + 1], v[2 * i]);
+      next[i + half] = hn::ConcatOdd(Tag<Real>{}, v[(2 * i) + 1], v[2 * i]);
+    }
+    FERRY_UNROLL
+    for (size_t i = 0; i < 2 * half; ++i) v[i] = next[i];
+  }
+  return v;
+}
+#endif
+
 template <class Real>
 HWY_INLINE Square<Real> transposed(Square<Real> v) {
 #if HWY_TARGET == HWY_AVX2
@@ -50,19 +70,7 @@ HWY_INLINE Square<Real> transposed(Square<Real> v) {
     transpose_four<2, Real>(v.data() + 1);
   }
 #elif HWY_TARGET != HWY_SCALAR
-  // Each round rotates the bits of (row, lane) by one place.
-  constexpr size_t half = lanes<Real> / 2;
-  FERRY_UNROLL
-  for (size_t round = 1; round <= half; round *= 2) {
-    Square<Real> next{};
-    FERRY_UNROLL
-    for (size_t i = 0; i < half; ++i) {
-      next[i] = hn::ConcatEven(Tag<Real>{}, v[(2 * i) + 1], v[2 * i]);
-      next[i + half] = hn::ConcatOdd(Tag<Real>{}, v[(2 * i) + 1], v[2 * i]);
-    }
-    FERRY_UNROLL
-    for (size_t i = 0; i < 2 * half; ++i) v[i] = next[i];
-  }
+  v = rotated<1, Real>(v);
 #endif
   return v;
 }
@@ -79,6 +87,30 @@ HWY_INLINE Square<Real> load_square(const Real *from) {
   FERRY_UNROLL
   for (size_t i = 0; i < lanes<Real>; ++i) v[i] = hn::Load(Tag<Real>{}, from + nth<order, Real>(i));
   return v;
+}
+
+// AVX-512 has one port for shuffles. Loading half vectors does the first round without it.
+template <Packing order = split, class Real>
+HWY_INLINE Square<Real> load_transposed(const Real *from) {
+#if HWY_TARGET == HWY_AVX3
+  constexpr size_t half = lanes<Real> / 2;
+  const hn::Half<Tag<Real>> narrow;
+  Square<Real> v{};
+  FERRY_UNROLL
+  for (size_t i = 0; i < lanes<Real>; ++i) {
+    const Real *const part = from + (i / half * half);
+    v[i] =
+        hn::Combine(Tag<Real>{}, hn::LoadU(narrow, part + nth<order, Real>((2 * (i % half)) + 1)),
+                    hn::LoadU(narrow, part + nth<order, Real>(2 * (i % half))));
+  }
+  v = rotated<2, Real>(v);
+  Square<Real> columns{};
+  FERRY_UNROLL
+  for (size_t i = 0; i < lanes<Real>; ++i) columns[value_in_lane(i, lanes<Real>)] = v[i];
+  return columns;
+#else
+  return transposed<Real>(load_square<order>(from));
+#endif
 }
 
 template <Packing order = split, class Real>
@@ -104,8 +136,8 @@ template <Packing order, class Real>
 void turn_complex(const Real *strip, Real *blocks, size_t count, size_t block_stride) {
   constexpr size_t im = lanes<Real>;
   for (size_t b = 0; b < count; ++b, strip += square_size<Real>, blocks += block_stride) {
-    store_square<order>(transposed<Real>(load_square(strip)), blocks);
-    store_square<order>(transposed<Real>(load_square(strip + im)), blocks + im);
+    store_square<order>(load_transposed(strip), blocks);
+    store_square<order>(load_transposed(strip + im), blocks + im);
   }
 }
 
@@ -113,8 +145,8 @@ template <Packing order, class Real>
 void unturn_complex(const Real *blocks, Real *strip, size_t count, size_t block_stride) {
   constexpr size_t im = lanes<Real>;
   for (size_t b = 0; b < count; ++b, strip += square_size<Real>, blocks += block_stride) {
-    store_square(transposed<Real>(load_square<order>(blocks)), strip);
-    store_square(transposed<Real>(load_square<order>(blocks + im)), strip + im);
+    store_square(load_transposed<order>(blocks), strip);
+    store_square(load_transposed<order>(blocks + im), strip + im);
   }
 }
 
@@ -167,12 +199,12 @@ void unturn_real(const Real *blocks, Real *strip, size_t count, size_t block_str
   constexpr size_t second = square_size<Real>;
   const size_t mirror = count * square_size<Real>;
   for (size_t b = 0; b < count; ++b, strip += square_size<Real>, blocks += block_stride) {
-    const Square<Real> a_re = transposed<Real>(load_square(blocks));
-    const Square<Real> b_im = transposed<Real>(load_square(blocks + second + im));
+    const Square<Real> a_re = load_transposed(blocks);
+    const Square<Real> b_im = load_transposed(blocks + second + im);
     store_square(combine<-1, Real>(a_re, b_im), strip);
     store_square(combine<1, Real>(a_re, b_im), strip + mirror);
-    const Square<Real> a_im = transposed<Real>(load_square(blocks + im));
-    const Square<Real> b_re = transposed<Real>(load_square(blocks + second));
+    const Square<Real> a_im = load_transposed(blocks + im);
+    const Square<Real> b_re = load_transposed(blocks + second);
     store_square(combine<1, Real>(b_re, a_im), strip + im);
     store_square(combine<-1, Real>(b_re, a_im), strip + mirror + im);
   }
