@@ -91,22 +91,25 @@ class LineFft {
     }
   }
 
-  // As `run`, with the caller's own first pass: first(radix, has twiddles, m, twiddles).
+  [[nodiscard]] size_t first_radix() const { return radices_.front(); }
+  [[nodiscard]] size_t last_radix() const { return radices_.back(); }
+
+  // As `run`, with the caller's own first pass: first(has twiddles, m, twiddles).
   template <class First>
   void run_from(const First &first, const Sink<Real> &sink, Real *work, Upcoming &upcoming) const {
-    first(radices_.front(), !coprime_, first_blocks_, twiddles_.data());
+    first(!coprime_, first_blocks_, twiddles_.data());
     if (radices_.size() > 2) run_middle(work, upcoming);
     kernels_.radix[radices_.back()].last[sink.packing](work, sink, last_blocks_, upcoming);
   }
 
-  // And with its own last one: last(radix, blocks).
+  // And with its own last one: last(blocks).
   template <class Last>
   void run_into(const Source<Real> &source, const Last &last, Real *work,
                 Upcoming &upcoming) const {
     kernels_.radix[radices_.front()].first[source.packing][coprime_ ? 0 : 1](
         source, work, first_blocks_, twiddles_.data(), upcoming);
     if (radices_.size() > 2) run_middle(work, upcoming);
-    last(radices_.back(), last_blocks_);
+    last(last_blocks_);
   }
 
   // The table of a sink for `run_and_return`.

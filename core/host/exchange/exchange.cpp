@@ -1,14 +1,22 @@
 #include "host/exchange/exchange.hpp"
 
+#include <bit>
 #include <cmath>
-#include <utility>
 
 namespace ferry::host {
 namespace {
 
-// More pairs in flight share each plane of a band or an orbital, but their seats leave the cache.
-size_t seats_for(size_t seat_bytes) {
-  return seat_bytes < (2 << 20) ? 4 : 2;
+constexpr size_t most_seat_bytes = size_t{128} << 20;  // for all the seats, unless one takes more
+
+// Two bands by four orbitals fetch a third as much of the grids as lone pairs would. With one
+// orbital there is little to share, and a single seat stays in cache best.
+Seating seating_for(int64_t bands, int64_t orbitals, size_t seat_bytes) {
+  const auto fitting =
+      static_cast<int64_t>(std::bit_floor(std::max<size_t>(most_seat_bytes / seat_bytes, 1)));
+  const int64_t width =
+      std::clamp<int64_t>(orbitals, 1, std::min<int64_t>(most_seats / 2, fitting));
+  const bool has_two_bands = bands > 1 && width > 1 && 2 * width <= fitting;
+  return {.seats = static_cast<size_t>(has_two_bands ? 2 * width : width), .width = width};
 }
 
 }  // namespace
@@ -36,10 +44,7 @@ std::unique_ptr<const Exchange<Real>> Exchange<Real>::make(const Kernels<Real> &
 template <class Real>
 Exchange<Real>::Exchange(const Kernels<Real> &kernels, const PlaneShape &shape, int32_t kind,
                          const toolkit::MillerList &list, const Columns &columns)
-    : kind_(kind),
-      stages_(kernels, shape, list.n()[2], columns),
-      seats_(seats_for(stages_.seat_size() * sizeof(Real))),
-      positions_(list.size()) {
+    : kind_(kind), stages_(kernels, shape, list.n()[2], columns), positions_(list.size()) {
   for (int64_t g = 0; g < list.size(); ++g)
     positions_[g] = stages_.kernel_position(columns.place(g));
 }
@@ -86,6 +91,14 @@ void Exchange<Real>::measure_orbitals(const Member &member, Sweep<Real> &sweep) 
 }
 
 template <class Real>
+Seating Exchange<Real>::seating(const Sweep<Real> &sweep) const {
+  const int64_t orbitals = std::ssize(sweep.orbitals);
+  return seating_for(std::ssize(sweep.bands),
+                     stages_.shape().is_real ? (orbitals + 1) / 2 : orbitals,
+                     stages_.seat_size() * sizeof(Real));
+}
+
+template <class Real>
 void Exchange<Real>::run_sweep(const Member &member, const Sweep<Real> &sweep, Share bands,
                                const Real *kernel, Real *seats, Real *work) const {
   const Share planes = member.share(stages_.planes());
@@ -94,47 +107,39 @@ void Exchange<Real>::run_sweep(const Member &member, const Sweep<Real> &sweep, S
     for (int64_t c = 0; c < sweep.components; ++c)
       stages_.scale(sweep.bands[i].sums + (c * sweep.bands[i].sums_step), planes, sweep.keep);
   }
-  std::array<std::array<Pair<Real>, most_seats>, 2> lists{};
-  std::span<Pair<Real>> old(lists[0].data(), 0);
-  std::span<Pair<Real>> fresh(lists[1].data(), 0);
-  const auto step = [&] {
+  using Pairs = Sweep<Real>::Pairs;
+  const auto step = [&](Pairs old, Pairs fresh) {
     stages_.run_planes(planes, old, fresh, sweep.components, seats, work);
-    if (!fresh.empty()) {
-      member.barrier();
-      stages_.run_sticks(tiles, fresh.size(), kernel, seats, work);
-      member.barrier();
-    }
-    old = std::exchange(fresh, old.first(0));
+    if (fresh.empty()) return;
+    member.barrier();
+    stages_.run_sticks(tiles, fresh.size(), kernel, seats, work);
+    member.barrier();
   };
-  const auto seat = [&](const Pair<Real> &pair) {
-    fresh = {fresh.data(), fresh.size() + 1};
-    fresh.back() = pair;
-    if (fresh.size() == seats_) step();
-  };
-  sweep.for_each_pair(bands, stages_.shape().is_real, static_cast<int64_t>(seats_),
-                      std::cref(seat));
-  if (!fresh.empty()) step();
-  step();
+  sweep.for_each_step(bands, stages_.shape().is_real, seating(sweep), std::cref(step));
 }
 
-// On a small grid each thread takes whole bands of a one-way sweep, with seats of its own. The team
-// shares the planes and tiles of every other pair. Either way, a point's sums keep their order.
+// The team shares the planes and the tiles of each step. Where there are too few of those to go
+// round evenly, each thread takes whole bands of a one-way sweep, with seats of its own. Either
+// way, a point's sums keep their order.
 template <class Real>
 void Exchange<Real>::run(const ferry_exchange_args &args, double scale) const {
   const PlaneShape &shape = stages_.shape();
   std::vector<Sweep<Real>> sweeps = sweeps_of<Real>(args, static_cast<int64_t>(shape.width()));
   int64_t pairs = 0;
-  for (const Sweep<Real> &sweep : sweeps)
+  size_t seats_size = 0;
+  for (const Sweep<Real> &sweep : sweeps) {
     pairs += std::ssize(sweep.bands) * std::ssize(sweep.orbitals);
-  pairs = std::clamp<int64_t>(pairs, 1, 1 << 16);
-  const int threads =
-      team_size(pairs * stages_.planes() * static_cast<int64_t>(shape.nx * shape.ny));
-  const size_t seats_size =
-      Desks<Real>::in_pages(std::min<size_t>(seats_, pairs) * stages_.seat_size());
+    seats_size =
+        std::max(seats_size, Desks<Real>::in_pages(seating(sweep).seats * stages_.seat_size()));
+  }
+  const auto points = static_cast<int64_t>(stages_.planes() * shape.nx * shape.ny);
+  int64_t threads = team_size(std::clamp<int64_t>(2 * pairs, 1, 1 << 16) * points);
+  const bool is_solo = sweeps.size() == 1 && threads > 1 && 8 * threads > stages_.planes() &&
+                       std::ssize(sweeps[0].bands) >= threads &&
+                       threads * seats_size * sizeof(Real) <= most_seat_bytes;
+  if (!is_solo) threads = std::min(threads, std::max(stages_.planes(), stages_.tiles()));
   const size_t work_size = Desks<Real>::in_pages(stages_.work_size());
   const size_t kernel_size = Desks<Real>::in_pages(stages_.kernel_size());
-  const bool is_solo = sweeps.size() == 1 && std::ssize(sweeps[0].bands) >= threads &&
-                       seats_size * sizeof(Real) <= (size_t{8} << 20);
   const Scratch<Real> scratch(kernel_size + (threads * work_size) +
                               ((is_solo ? threads : 1) * seats_size));
   Real *const kernel = scratch.data();
@@ -154,7 +159,7 @@ void Exchange<Real>::run(const ferry_exchange_args &args, double scale) const {
       run_sweep(member, sweep, {solos, count}, kernel, seats, work);
     }
   };
-  run_team(threads, std::cref(body));
+  run_team(static_cast<int>(threads), std::cref(body));
 }
 
 template class Exchange<float>;

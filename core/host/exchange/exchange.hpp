@@ -26,12 +26,12 @@ class Exchange {
  private:
   void lay_kernel(const Member &member, const Real *listed, Real scale, Real *kernel) const;
   void measure_orbitals(const Member &member, Sweep<Real> &sweep) const;
+  [[nodiscard]] Seating seating(const Sweep<Real> &sweep) const;
   void run_sweep(const Member &member, const Sweep<Real> &sweep, Share bands, const Real *kernel,
                  Real *seats, Real *work) const;
 
   int32_t kind_;
   PairStages<Real> stages_;
-  size_t seats_;
   std::vector<uint32_t> positions_;  // in the laid kernel, of each entry of the list
 };
 

@@ -42,9 +42,10 @@ HWY_AFTER_NAMESPACE();
 namespace ferry::host::HWY_NAMESPACE {
 namespace {
 
+// The other radices are rare, and would take longer to compile than all of these.
 template <class Real, size_t R>
 constexpr PairKernels<Real>::OfRadix passes() {
-  if constexpr (R == 0) {
+  if constexpr (R != 1 && (R < 3 || R > 12 || R == 7 || R == 11)) {
     return {};
   } else {
     return {

@@ -33,8 +33,8 @@ struct PairKernels {
     std::array<std::array<First, 2>, 2> first;  // and by [has twiddles]
     std::array<std::array<Last, 2>, 2> last;    // and by [is mutual]
   };
-  std::array<OfRadix, largest_radix + 1> radix;
-  std::array<First, 2> spinor_density;  // with a radix of 1
+  std::array<OfRadix, largest_radix + 1> radix;  // null for some, but never for 1
+  std::array<First, 2> spinor_density;           // with a radix of 1
 
   // The largest magnitude among `count` reals, to within a factor of two below it.
   Real (*magnitude)(const Real *values, size_t count);

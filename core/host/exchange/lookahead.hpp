@@ -29,54 +29,53 @@ class Lookahead {
   // A round has that many visits of a pass to an element, and each can prefetch up to `most_pace`.
   // The prefetches stay `lead` bytes in front of an even use of the arrays.
   void start(size_t rounds, size_t visits, size_t most_pace, size_t lead) {
-    rounds_ = count_ > 0 ? rounds : 0;
-    most_pace_ = most_pace;
-    pace_ = std::min((round_bytes_ * fine / visits) + 1, most_pace * fine);
-    for (; rounds_ > 0 && lead >= runs_[at_].bytes; next_run()) lead -= runs_[at_].bytes;
-    done_ = lead;
+    rounds_ = rounds;
+    pace_ = std::min((round_bytes_ + visits - 1) / visits, most_pace);
+    due_ = (round_bytes_ * fine / visits) + 1;
+    while (rounds_ > 0 && lead > 0) {
+      const size_t skipped = std::min(lead, runs_[at_].bytes);
+      advance(skipped * fine);
+      lead -= skipped;
+    }
   }
 
-  // For a transform with that many visits. A run's last bytes are not worth a turn of their own.
+  // For a transform with that many visits. What it fetches past a run's end is the next round's.
   Upcoming take(size_t visits) {
     if (rounds_ == 0) return {};
     const Run &run = runs_[at_];
-    const size_t left = run.bytes - done_;
-    const size_t due = visits * pace_ / fine;
-    owed_ += static_cast<ptrdiff_t>(due);
-    const auto wanted = static_cast<size_t>(std::max<ptrdiff_t>(owed_, 0));
-    const size_t bytes = std::min(left < wanted + (due / 2) ? left : wanted, most_pace_ * visits);
-    const Upcoming upcoming{.next = run.start + done_, .pace = (bytes + visits - 1) / visits};
-    owed_ -= static_cast<ptrdiff_t>(bytes);
-    done_ += bytes;
-    if (bytes == left) next_run();
+    const Upcoming upcoming{.next = run.start + (run.done / fine), .pace = pace_};
+    advance(visits * due_);
     return upcoming;
   }
 
  private:
-  static constexpr size_t fine = 1024;  // steps of pace_ in a byte
+  static constexpr size_t fine = 256;  // parts of a byte, in which progress is counted
 
   struct Run {
     uintptr_t start;
     size_t bytes;
     size_t step;
+    size_t done = 0;
   };
 
-  void next_run() {
-    runs_[at_].start += runs_[at_].step;
-    done_ = 0;
-    at_ = at_ + 1 < count_ ? at_ + 1 : 0;
-    if (at_ == 0) --rounds_;
+  void advance(size_t parts) {
+    runs_[at_].done += parts;
+    while (rounds_ > 0 && runs_[at_].done >= runs_[at_].bytes * fine) {
+      Run &run = runs_[at_];
+      run.done -= run.bytes * fine;
+      run.start += run.step;
+      at_ = at_ + 1 < count_ ? at_ + 1 : 0;
+      if (at_ == 0) --rounds_;
+    }
   }
 
-  std::array<Run, 64> runs_{};
+  std::array<Run, 48> runs_{};
   size_t count_ = 0;
   size_t round_bytes_ = 0;
   size_t rounds_ = 0;  // that are left
   size_t pace_ = 0;
-  size_t most_pace_ = 0;
+  size_t due_ = 0;  // for each visit
   size_t at_ = 0;
-  size_t done_ = 0;     // of that run
-  ptrdiff_t owed_ = 0;  // bytes by which the prefetches are late
 };
 
 }  // namespace ferry::host

@@ -7,8 +7,12 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 
 namespace ferry::host {
+
+// Pairs in flight at once.
+inline constexpr size_t most_seats = 8;
 
 // Grids, at their first point. Only a real grid has a second orbital.
 template <class Real>

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <utility>
 
 namespace ferry::host {
 namespace {
@@ -43,28 +44,39 @@ Pair<Real> make_pair(const State<Real> &band, std::span<const State<Real>> orbit
 // One way, an orbital's term counts by its weight, so the lighter one is scaled down. Otherwise
 // each orbital's own sums count, so the smaller one is scaled up.
 template <class Real>
-void Sweep<Real>::for_each_pair(Share share, bool is_real, int64_t width,
-                                const std::function<void(const Pair<Real> &)> &visit) const {
+void Sweep<Real>::for_each_step(Share share, bool is_real, const Seating &seating,
+                                const std::function<void(Pairs, Pairs)> &step) const {
+  std::array<std::array<Pair<Real>, most_seats>, 2> lists;
+  std::span old(lists[0].data(), 0);
+  std::span fresh(lists[1].data(), 0);
+  const auto advance = [&] {
+    step(old, fresh);
+    old = std::exchange(fresh, old.first(0));
+  };
   const int64_t each = is_real ? 2 : 1;
   const int64_t count = std::ssize(orbitals);
+  const int64_t width = seating.width;
   const auto visit_row = [&](int64_t i, int64_t first) {
     for (int64_t j = first; j < std::min(first + (width * each), count); j += each) {
       if (form == with_itself && j + each <= i) continue;
       const bool is_mutual = form == mutual || (form == with_itself && i < j);
-      Pair<Real> pair =
+      fresh = {fresh.data(), fresh.size() + 1};
+      Pair<Real> &pair = fresh.back() =
           make_pair(bands[i], std::span(orbitals).subspan(j, std::min(each, count - j)), is_mutual,
                     form != one_way, components);
       pair.keep_band = j == 0 ? keep : 1;
       pair.keep_orbitals = form == with_itself && is_mutual && i == 0 ? keep : 1;
-      visit(pair);
+      if (fresh.size() == seating.seats) advance();
     }
   };
   for (int64_t begin = share.begin; begin < share.end; begin += bands_together) {
     for (int64_t first = 0; first < count; first += width * each) {
       for (int64_t i = begin; i < std::min(begin + bands_together, share.end); ++i)
         visit_row(i, first);
+      if (!fresh.empty()) advance();
     }
   }
+  if (!old.empty()) advance();
 }
 
 template <class Real>

@@ -23,6 +23,12 @@ struct State {
   int exponent = 0;
 };
 
+// A step has up to `seats` pairs: a few bands, each with the same orbitals in `width` pairs.
+struct Seating {
+  size_t seats;
+  int64_t width;
+};
+
 // Every band of one set with every orbital of another. None of the orbitals has a weight of 0.
 template <class Real>
 struct Sweep {
@@ -38,10 +44,11 @@ struct Sweep {
   Real keep;
   int64_t components;
 
-  // Visits the pairs of a share of the bands, which must be all of them unless the sweep is one
-  // way. Each band meets `width` pairs' orbitals in a row, while its planes are in cache.
-  void for_each_pair(Share share, bool is_real, int64_t width,
-                     const std::function<void(const Pair<Real> &)> &visit) const;
+  // Calls step(old, fresh) until each pair has been fresh in one step and old in the next. The
+  // share of the bands must be all of them, unless the sweep is one way.
+  using Pairs = std::span<const Pair<Real>>;
+  void for_each_step(Share share, bool is_real, const Seating &seating,
+                     const std::function<void(Pairs, Pairs)> &step) const;
 };
 
 // A state of weight 0 gives nothing, so it is in no mutual sweep. It gets its sums in one that goes

@@ -17,6 +17,12 @@ HWY_INLINE Vector<Real> load_reals(const Real *from) {
   return hn::LoadU(Tag<Real>{}, from);
 }
 
+// W complex values of a grid.
+template <class Real>
+HWY_INLINE Element<Real> load_values(const Real *grid, ptrdiff_t at) {
+  return Indexed(grid).template get<interleaved>(at);
+}
+
 // conj(a) b
 template <class Real>
 HWY_INLINE Element<Real> conjugate_times(const Element<Real> &a, const Element<Real> &b) {
@@ -58,8 +64,7 @@ struct FromDensity {
       return {hn::Mul(band, hn::Mul(balance.re, load_reals(part.orbitals[0] + at))),
               hn::Mul(band, hn::Mul(balance.im, load_reals(part.orbitals[1] + at)))};
     } else {
-      return conjugate_times(load<interleaved>(part.orbitals[0] + at),
-                             load<interleaved>(part.band + at));
+      return conjugate_times(load_values(part.orbitals[0], at), load_values(part.band, at));
     }
   }
 };
@@ -114,11 +119,10 @@ struct AddTerms {
         add_to(grids.orbital_sums[1] + at, to_orbital.im, hn::Mul(band, potential.im));
       }
     } else {
-      add_to(grids.band_sums + at, to_band,
-             times(potential, load<interleaved>(grids.orbitals[0] + at)));
+      add_to(grids.band_sums, at, to_band, times(potential, load_values(grids.orbitals[0], at)));
       if constexpr (is_mutual) {
-        add_to(grids.orbital_sums[0] + at, to_orbital,
-               conjugate_times(potential, load<interleaved>(grids.band + at)));
+        add_to(grids.orbital_sums[0], at, to_orbital,
+               conjugate_times(potential, load_values(grids.band, at)));
       }
     }
   }
@@ -128,11 +132,11 @@ struct AddTerms {
     hn::StoreU(hn::MulAdd(weights, terms, load_reals(sums)), Tag<Real>{}, sums);
   }
 
-  static HWY_INLINE void add_to(Real *sums, const Element<Real> &weights,
+  static HWY_INLINE void add_to(Indexed<Real> sums, ptrdiff_t at, const Element<Real> &weights,
                                 const Element<Real> &terms) {
     const Element<Real> in_memory = repack(terms);
-    add_to(sums, weights.re, in_memory.re);
-    add_to(sums + lanes<Real>, weights.im, in_memory.im);
+    add_to(sums.first + at, weights.re, in_memory.re);
+    add_to(sums.second + at, weights.im, in_memory.im);
   }
 };
 

@@ -5,9 +5,10 @@
 namespace ferry::host {
 namespace {
 
-// An odd number of elements, so that a line along z meets every set of the cache.
-size_t tile_width(size_t element_bytes) {
-  return (896 / element_bytes) | 1U;
+// Wide tiles make long stretches of each plane, and many share out evenly. An odd number of
+// elements lets a line along z meet every set of the cache.
+size_t tile_width(size_t blocks, size_t element_bytes) {
+  return std::clamp(blocks / 32, 384 / element_bytes, 1920 / element_bytes) | 1U;
 }
 
 template <class Real>
@@ -26,16 +27,23 @@ PairStages<Real>::PairStages(const Kernels<Real> &kernels, const PlaneShape &sha
       element_(kernels.element_size()),
       blocks_(columns.blocks()),
       has_stand_in_(columns.has_stand_in()),
-      tile_width_(tile_width(element_ * sizeof(Real))),
+      tile_width_(tile_width(blocks_, element_ * sizeof(Real))),
       plane_step_(tile_width_ * element_),
       tile_size_((nz | 1U) * plane_step_),
       grid_plane_(shape.allocated[0] * shape.allocated[1] * shape.width()),
       plane_(kernels, {shape.nx, shape.ny, shape.allocated, false}, columns, split,
              [this](size_t block) { return static_cast<ptrdiff_t>(block_offset(block)); }),
       z_(kernels, nz, true),
+      band_visits_(plane_.along_x().visits()),
       strip_visits_(plane_.along_y().visits() - shape.ny) {
+  for (size_t index = 0; index < plane_.strips(); ++index) strips_.push_back(plane_.strip(index));
+  strips_.back().is_aside = strips_.back().fresh != strips_.back().start;
   const LineFft<Real> &y = plane_.along_y();
   const Strided rows{shape.allocated[0] * shape.width()};
+  if (y.has_operator_passes()) {
+    first_ = pair_kernels_.radix[y.first_radix()].first[shape.is_real];
+    last_ = pair_kernels_.radix[y.last_radix()].last[shape.is_real];
+  }
   from_grid_ = y.source_offsets(rows);
   to_grid_ = y.sink_offsets(Direction::backward, rows);
   for (size_t row = 0; row < shape.ny; ++row) grid_rows_.push_back(rows(row));
@@ -53,7 +61,7 @@ PairStages<Real>::PairStages(const Kernels<Real> &kernels, const PlaneShape &sha
 
 template <class Real>
 bool PairStages<Real>::can_run() const {
-  return plane_.along_y().has_operator_passes() && z_.has_operator_passes() && !plane_.is_narrow();
+  return z_.has_operator_passes() && !plane_.is_narrow();
 }
 
 template <class Real>
@@ -80,70 +88,69 @@ void PairStages<Real>::apply_keep(const Visit &visit) const {
 }
 
 template <class Real>
-GridStrip PairStages<Real>::on_grid(const Visit &visit, const Strip &strip, bool is_fresh) const {
-  const Offsets &slots = is_fresh ? from_grid_ : to_grid_;
+GridStrip PairStages<Real>::on_grid(const Visit &visit, const Strip &strip, const Offsets &rows,
+                                    size_t pass) const {
   return {.start = (visit.z * grid_plane_) + (strip.start * shape_.width()),
-          .offsets = (visit.components == 1 ? slots : grid_rows_).data(),
+          .offsets = rows.data(),
           .shared = strip.fresh - strip.start,
           .upcoming = visit.next_blocks,
-          .lines = &plane_lines_[((2 * strip.index) + (is_fresh ? 1 : 0)) * lines_per_pass_]};
+          .lines = &plane_lines_[((2 * strip.index) + pass) * lines_per_pass_]};
 }
 
-// A spinor's potential and density pass through the stage's `values`.
+// With a spinor or a rare radix, the potential and the density pass through the stage's `values`.
 template <class Real>
 void PairStages<Real>::finish_strip(const Visit &visit, const Strip &strip,
                                     Upcoming upcoming) const {
-  const auto add_terms = [&](size_t radix, const Real *from, size_t blocks, size_t component) {
-    pair_kernels_.radix[radix].last[shape_.is_real][visit.old->is_mutual](
-        from, *visit.old, component, on_grid(visit, strip, false), blocks);
-  };
+  const Pair<Real> &pair = *visit.old;
   const Source<Real> source = plane_.fetched(strip, visit.work);
   Real *const line = plane_.line_work(visit.work);
-  if (visit.components == 1) {
+  if (const auto add_terms = last_[pair.is_mutual]; add_terms != nullptr && visit.components == 1) {
+    const GridStrip grid = on_grid(visit, strip, to_grid_, 0);
     plane_.along_y().run_into(
-        source, [&](size_t radix, size_t blocks) { add_terms(radix, line, blocks, 0); }, line,
-        upcoming);
+        source, [&](size_t blocks) { add_terms(line, pair, 0, grid, blocks); }, line, upcoming);
     return;
   }
   Real *const values = plane_.values(visit.work);
   plane_.along_y().run(source, {values, to_values_.data(), split}, line, upcoming);
-  for (const size_t component : {0, 1}) add_terms(1, values, shape_.ny, component);
+  for (size_t component = 0; component < visit.components; ++component) {
+    pair_kernels_.radix[1].last[shape_.is_real][pair.is_mutual](
+        values, pair, component, on_grid(visit, strip, grid_rows_, 0), shape_.ny);
+  }
 }
 
 template <class Real>
 void PairStages<Real>::start_strip(const Visit &visit, const Strip &strip,
                                    Upcoming upcoming) const {
-  const GridStrip grid = on_grid(visit, strip, true);
   const Sink<Real> sink = plane_.to_deposit(strip, visit.work);
   Real *const line = plane_.line_work(visit.work);
-  if (visit.components == 1) {
-    const auto form_density = [&](size_t radix, bool has_twiddles, size_t m, const Real *twiddles) {
-      pair_kernels_.radix[radix].first[shape_.is_real][has_twiddles](*visit.fresh, grid, line, m,
-                                                                     twiddles);
+  if (first_[0] != nullptr && visit.components == 1) {
+    const GridStrip grid = on_grid(visit, strip, from_grid_, 1);
+    const auto form_density = [&](bool has_twiddles, size_t m, const Real *twiddles) {
+      first_[has_twiddles](*visit.fresh, grid, line, m, twiddles);
     };
     plane_.along_y().run_from(form_density, sink, line, upcoming);
     return;
   }
   Real *const values = plane_.values(visit.work);
-  pair_kernels_.spinor_density[shape_.is_real](*visit.fresh, grid, values, shape_.ny, nullptr);
+  const auto form_density = visit.components == 1 ? pair_kernels_.radix[1].first[shape_.is_real][0]
+                                                  : pair_kernels_.spinor_density[shape_.is_real];
+  form_density(*visit.fresh, on_grid(visit, strip, grid_rows_, 1), values, shape_.ny, nullptr);
   plane_.along_y().run({values, from_values_.data(), split}, sink, line, upcoming);
 }
 
 template <class Real>
 [[gnu::flatten]] void PairStages<Real>::run_plane(const Visit &visit, Lookahead &ahead) const {
   const Packing order = shape_.is_real ? split : interleaved;
-  Strip last = plane_.strip(plane_.strips() - 1);
-  last.is_aside = last.fresh != last.start;
+  const Strip &last = strips_.back();
   if (visit.old != nullptr) {
     for (size_t band = 0; band < plane_.bands(); ++band) {
-      Upcoming upcoming = ahead.take(plane_.along_x().visits());
+      Upcoming upcoming = ahead.take(band_visits_);
       plane_.open_band(band, visit.blocks, 0, visit.work, upcoming);
     }
     apply_keep(visit);
     if (last.is_aside) plane_.fetch(last, order, visit.work);
   }
-  for (size_t index = 0; index <= last.index; ++index) {
-    const Strip strip = index == last.index ? last : plane_.strip(index);
+  for (const Strip &strip : strips_) {
     if (visit.old != nullptr) {
       if (!strip.is_aside) plane_.fetch(strip, order, visit.work);
       finish_strip(visit, strip, ahead.take(strip_visits_));
@@ -154,7 +161,7 @@ template <class Real>
     }
   }
   for (size_t band = 0; visit.fresh != nullptr && band < plane_.bands(); ++band) {
-    Upcoming upcoming = ahead.take(plane_.along_x().visits());
+    Upcoming upcoming = ahead.take(band_visits_);
     plane_.close_band(band, visit.blocks, 0, visit.work, upcoming);
   }
 }
@@ -188,10 +195,9 @@ Lookahead PairStages<Real>::grids_ahead(Share share, Pairs old, Pairs fresh,
     const size_t come = ahead.round_bytes() * ((3 * seat) + 1) / (3 * seats);
     lead = std::max(lead, needed[seat] - std::min(needed[seat], come));
   }
-  const size_t visits =
-      (plane_.bands() * plane_.along_x().visits()) + (plane_.strips() * strip_visits_);
+  const size_t visits = (plane_.bands() * band_visits_) + (plane_.strips() * strip_visits_);
   ahead.start(share.end - share.begin, (old.size() + fresh.size()) * visits,
-              element_ * sizeof(Real) / 2, lead);
+              element_ * sizeof(Real) / 2, lead + (bytes / 2));
   return ahead;
 }
 

@@ -18,8 +18,6 @@
 
 namespace ferry::host {
 
-inline constexpr size_t most_seats = 16;
-
 template <class Real>
 class PairStages {
  public:
@@ -87,7 +85,8 @@ class PairStages {
   [[nodiscard]] Lookahead grids_ahead(Share share, Pairs old, Pairs fresh, size_t components) const;
   void run_plane(const Visit &visit, Lookahead &ahead) const;
   void apply_keep(const Visit &visit) const;
-  [[nodiscard]] GridStrip on_grid(const Visit &visit, const Strip &strip, bool is_fresh) const;
+  [[nodiscard]] GridStrip on_grid(const Visit &visit, const Strip &strip, const Offsets &rows,
+                                  size_t pass) const;
   void finish_strip(const Visit &visit, const Strip &strip, Upcoming upcoming) const;
   void start_strip(const Visit &visit, const Strip &strip, Upcoming upcoming) const;
 
@@ -102,7 +101,12 @@ class PairStages {
   size_t grid_plane_;  // from one plane of a grid to the next
   PlaneStage<Real> plane_;
   LineFft<Real> z_;
-  size_t strip_visits_;  // in a transform along y, but for the pass that is on the grid
+  std::vector<Strip> strips_;
+  size_t band_visits_;   // in a transform along x
+  size_t strip_visits_;  // and along y, but for the pass that is on the grid
+  // Those passes for the radices along y, or null.
+  std::array<typename PairKernels<Real>::First, 2> first_{};
+  std::array<typename PairKernels<Real>::Last, 2> last_{};
   Offsets from_grid_, to_grid_, grid_rows_, from_values_, to_values_;
   Offsets from_tile_, to_kernel_, back_to_tile_;
   std::vector<size_t> plane_lines_;  // the cache lines of a plane's blocks, in bytes from the first

@@ -141,6 +141,17 @@ void PlaneWave<Real>::filter_sticks(const Member &member, const Real *kernel, bo
 template <class Real>
 void PlaneWave<Real>::convolve(const ferry_convolve_args &args, double scale) const {
   const bool is_complex = args.kernel_kind == FERRY_FACTOR_COMPLEX;
+  // With a partner it is an exchange with one orbital. That would half fill a real grid's pairs.
+  if (args.partner != nullptr && !is_complex && kind_ == FERRY_PW_COMPLEX &&
+      fused_exchange() != nullptr) {
+    ferry_exchange_args pairs{};
+    pairs.count = args.count, pairs.orbital_count = 1;
+    pairs.input = args.input, pairs.input_distance = args.input_distance;
+    pairs.output = args.output, pairs.output_distance = args.output_distance;
+    pairs.orbitals = args.partner, pairs.kernel = args.kernel, pairs.keep = args.keep;
+    exchange(pairs, scale);
+    return;
+  }
   const Scratch<Real> kernel(tiles_.size() / (is_complex ? 1 : 2));
   const auto factor = static_cast<Real>(scale * kind_factor(kind_, Direction::forward) *
                                         kind_factor(kind_, Direction::backward));
