@@ -14,7 +14,7 @@ namespace {
 constexpr std::string_view usage =
     R"(usage: bench [SECTION] [options]
   SECTION is pw, single, operators, fft, shapes, mpi, drop-in, opencl, plans, device, overheads,
-  mpi-operators, trials or crowding
+  pairs, pairs-growth, mpi-operators, trials or crowding
   --only TEXT      workloads whose name contains TEXT
   --threads N      N threads, in place of 1, 2, 4 and so on up to the machine's count
   --most-points N  skip larger grids
@@ -38,7 +38,8 @@ const std::map<std::string, std::vector<Row> (*)(const Options &)> races{
     {"operators", time_operators},
     {"shapes", time_odd_shapes},
     {"fft", time_ffts},
-    {"drop-in", time_drop_in}};
+    {"drop-in", time_drop_in},
+    {"pairs", time_pairs}};
 
 // Those that only print.
 const std::map<std::string, void (*)(const Options &)> plain_sections{
@@ -49,6 +50,7 @@ const std::map<std::string, void (*)(const Options &)> plain_sections{
     {"crowding", time_crowding},
     {"task", run_task},
     {"plans", measure_plans},
+    {"pairs-growth", measure_pair_growth},
     {"device", time_device},
     {"overheads", time_overheads}};
 

@@ -14,6 +14,7 @@ bench_sources = files(
   'main.cpp',
   'operators.cpp',
   'overheads.cpp',
+  'pairs.cpp',
   'plane_waves.cpp',
   'plans.cpp',
   'problem.cpp',
@@ -82,7 +83,7 @@ bench = executable('bench', bench_sources, cpp_args: bench_args, dependencies: b
 # Every contender's answer is checked. No time is.
 briefly = ['--most-points', '50000', '--rounds', '1']
 test('benchmark answers', bench, args: briefly, kwargs: test_settings)
-foreach section : ['single', 'operators', 'drop-in']
+foreach section : ['single', 'operators', 'pairs', 'drop-in']
   test('benchmark answers, ' + section, bench, args: [section, briefly], kwargs: test_settings)
 endforeach
 # FFTW takes minutes to plan the longer lines.

@@ -37,6 +37,12 @@ std::vector<Row> time_single_precision(const Options &options);
 // Apply, density and convolve, beside each peer's three steps.
 std::vector<Row> time_operators(const Options &given);
 
+// Exact exchange, beside the loop over pairs on each peer.
+std::vector<Row> time_pairs(const Options &options);
+
+// Its time and scratch, at the usual number of bands and at ten times that.
+void measure_pair_growth(const Options &options);
+
 // Long lines and thin grids beside FFTW, and plane waves on the thin grids beside each peer.
 std::vector<Row> time_odd_shapes(const Options &options);
 
