@@ -59,7 +59,7 @@ std::vector<Row> time_opencl(const Options &given);
 void start_mpi();
 std::vector<Row> time_mpi(const Options &options);
 
-// The distributed operators, beside the same work with no exchange, and beside SpFFT.
+// The distributed operators, beside the same work with no messages, and beside SpFFT.
 void time_mpi_operators(const Options &given);
 
 // These two start this program again with other settings, and its section `task` then does the

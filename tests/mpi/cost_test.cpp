@@ -4,7 +4,7 @@
 #include <numeric>
 #include <set>
 
-#include "layers/mpi/share.hpp"
+#include "layers/mpi/plan/share.hpp"
 #include "mpi/watch.hpp"
 #include "mpi/world.hpp"
 
@@ -43,14 +43,14 @@ TEST_CASE("a rank sends and holds just the needed sticks", "[mpi]") {
 
   watch = {};
   require_success(ferry_mpi_forward(plan.get(), slab.data(), list.data(), 1, nullptr));
-  CHECK(watch.exchanges == 1);
+  CHECK(watch.transposes == 1);
   CHECK(watch.bytes_sent == 16 * p.plane_count * (all - own));
   CHECK(watch.bytes_allocated == watch.bytes_sent + (16 * ((p.plane_count * all) + (n[2] * own))));
   CHECK(watch.bytes_allocated <= 1.05 * 48 * n[2] * all / world().size);
 
   watch = {};
   require_success(ferry_mpi_backward(plan.get(), list.data(), slab.data(), 1, nullptr));
-  CHECK(watch.exchanges == 1);
+  CHECK(watch.transposes == 1);
   CHECK(watch.bytes_sent == 16 * (n[2] - p.plane_count) * own);
 }
 

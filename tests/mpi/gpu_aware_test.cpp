@@ -1,5 +1,5 @@
 // What ferry concludes about each family of MPI, from stand-ins that answer as their sources do.
-#include "layers/mpi/gpu_aware.hpp"
+#include "layers/mpi/wire/gpu_aware.hpp"
 
 #include <mpi.h>
 

@@ -323,7 +323,7 @@ TEST_CASE("a batch of several rounds gives the same", "[mpi]") {
     for (const auto check : {check_apply, check_density, check_convolve}) {
       watch = {};
       check(t, 4);
-      CHECK(watch.exchanges >= (check == check_density ? 2 : 4));
+      CHECK(watch.transposes >= (check == check_density ? 2 : 4));
     }
   }
 }
@@ -339,7 +339,7 @@ TEST_CASE("whole bands in several rounds give the same", "[mpi][several]") {
   for (const auto check : {check_apply, check_density}) {
     watch = {};
     check(t, std::max(5, (2 * world().size) + 1));
-    CHECK(watch.exchanges >= (check == check_density ? 3 : 5));
+    CHECK(watch.transposes >= (check == check_density ? 3 : 5));
   }
 }
 

@@ -51,13 +51,13 @@ TEST_CASE("with no G vectors backward writes zeros, and an empty grid succeeds",
   }
 }
 
-TEST_CASE("a batch shares exchanges, up to a bound on their size", "[mpi]") {
+TEST_CASE("a batch shares transposes, up to a bound on their size", "[mpi]") {
   const Setting slabs = on_schedule("slabs");
   const Dims small{12, 12, 12};
   const Problem few = Problem::proposed(small, sphere(small, 0.25, 0), FERRY_PW_COMPLEX);
   watch = {};
   check_transforms(few, few.plan().get(), 1, 16);
-  CHECK(watch.exchanges == 2);
+  CHECK(watch.transposes == 2);
 
   // Rank 0 has everything, so 9 fields take over 1 MiB and 2 take less, on any number of ranks.
   const Dims large{24, 24, 24};
@@ -65,7 +65,7 @@ TEST_CASE("a batch shares exchanges, up to a bound on their size", "[mpi]") {
       Problem::proposed(large, whole_box(large), FERRY_PW_COMPLEX, world().rank == 0 ? 1 : 0);
   watch = {};
   check_transforms(many, many.plan().get(), 2, 9);
-  CHECK(watch.exchanges == int64_t{2} * 3);
+  CHECK(watch.transposes == int64_t{2} * 3);
   // A call agrees twice, whatever its rounds.
   const OwnedPlan plan = many.plan();
   watch = {};
@@ -89,7 +89,7 @@ TEST_CASE("device memory goes to MPI only if it is GPU-aware", "[mpi]") {
     setenv("FERRY_MPI_GPU_AWARE", setting.c_str(), 1);
     watch = {};
     check_transforms(p, p.plan().get(), 3, 2);
-    CHECK(watch.device_exchanges == (setting == " ON" && ferry::device_api() == "sim" ? 2 : 0));
+    CHECK(watch.device_transposes == (setting == " ON" && ferry::device_api() == "sim" ? 2 : 0));
   }
   unsetenv("FERRY_MPI_GPU_AWARE");
 }

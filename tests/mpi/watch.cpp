@@ -45,8 +45,8 @@ int all_to_all(const void *from, const int *from_counts, const int *from_offsets
   const int64_t bytes = value_bytes;
   // A rank with no planes, or no sticks, passes one array that is empty and so in no memory.
   const bool stages = is_on_device(from) || is_on_device(to);
-  ++watch.exchanges;
-  watch.device_exchanges += stages ? 1 : 0;
+  ++watch.transposes;
+  watch.device_transposes += stages ? 1 : 0;
   size_t span = 0;
   for (int peer = 0; peer < ranks; ++peer) {
     watch.bytes_sent += bytes * from_counts[peer];

@@ -8,8 +8,8 @@
 namespace ferry::test {
 
 struct Watch {
-  int64_t exchanges = 0;
-  int64_t device_exchanges = 0;
+  int64_t transposes = 0;
+  int64_t device_transposes = 0;
   int64_t bytes_sent = 0;  // to other ranks
   int64_t messages_sent = 0;
   int64_t agreements = 0;

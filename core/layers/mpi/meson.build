@@ -26,16 +26,19 @@ mpi_dep = declare_dependency(
 )
 
 # These call no MPI, so the tests can run them for thousands of ranks.
-mpi_sharing = files('share.cpp', 'sticks.cpp')
+mpi_sharing = files('plan/share.cpp', 'plan/sticks.cpp')
 # The tests give this one stand-ins for MPI libraries.
-mpi_gpu_aware = files('gpu_aware.cpp')
+mpi_gpu_aware = files('wire/gpu_aware.cpp')
 
 libferry_mpi = shared_library(
   'ferry_mpi',
   [
-    'api.cpp', 'band_lists.cpp', 'band_memory.cpp', 'bands.cpp', 'block.cpp', 'claims.cpp', 'communicator.cpp',
-    'exchange.cpp', 'operands.cpp', 'pass.cpp', 'plan.cpp', 'regroup.cpp', 'route.cpp', 'schedule.cpp', 'site.cpp',
-    'slabs.cpp', 'transfer.cpp', mpi_gpu_aware, mpi_sharing,
+    'wire/block.cpp', 'wire/collective.cpp', 'wire/communicator.cpp', 'wire/transfer.cpp', mpi_gpu_aware,
+    'plan/claims.cpp', 'plan/plan.cpp', 'plan/transpose.cpp', mpi_sharing,
+    'calls/regroup.cpp', 'calls/request.cpp', 'calls/site.cpp',
+    'slabs/halves.cpp', 'slabs/slabs.cpp',
+    'bands/bands.cpp', 'bands/memory.cpp', 'bands/model.cpp', 'bands/paces.cpp', 'bands/schedule.cpp',
+    'api.cpp', 'run.cpp',
   ],
   dependencies: [declare_dependency(include_directories: public_include), ferry_dep, mpi_dep, toolkit_dep, dl_dep],
   cpp_pch: '../../toolkit/precompiled.hpp',

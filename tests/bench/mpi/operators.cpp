@@ -56,7 +56,7 @@ class Waves {
     for (int call = 0; is_mixed && call < 16; ++call) contenders[0].run();
     const int64_t on_first_rank = rank_ == 0 ? bands_ : 0;
     contenders.push_back(
-        {"no exchange", [&] { apply(serial_, is_mixed ? on_first_rank : own_bands()); }});
+        {"no messages", [&] { apply(serial_, is_mixed ? on_first_rank : own_bands()); }});
     return race(contenders, options.rounds);
   }
 
@@ -75,7 +75,7 @@ class Waves {
       if (expected.empty()) expected = got;
       require_close(contender.name, got, expected);
     }
-    contenders.push_back({"no exchange", [&] { add(serial_, own_bands()); }});
+    contenders.push_back({"no messages", [&] { add(serial_, own_bands()); }});
     return race(contenders, options.rounds);
   }
 
@@ -145,12 +145,12 @@ void time_mpi_operators(const Options &given) {
     if (workload.kind != FERRY_PW_COMPLEX || (is_mixed && workload.batch == 1)) return;
     Waves waves(workload, n);
     const auto print = [&](const std::string &name, const Seconds &seconds) {
-      fmt::print("{:<12}{:<12}{:9.3f} ms |", name, to_string(n), 1e3 * seconds.at("no exchange"));
+      fmt::print("{:<12}{:<12}{:9.3f} ms |", name, to_string(n), 1e3 * seconds.at("no messages"));
       for (const auto &[contender, time] : seconds) {
-        if (contender == "no exchange") continue;
+        if (contender == "no messages") continue;
         ratios[fmt::format("{:<12}{}", name, contender)].push_back(time /
-                                                                   seconds.at("no exchange"));
-        fmt::print(" {} {:.2f}", contender, time / seconds.at("no exchange"));
+                                                                   seconds.at("no messages"));
+        fmt::print(" {} {:.2f}", contender, time / seconds.at("no messages"));
       }
       fmt::print("\n");
     };
