@@ -16,7 +16,7 @@ Seating seating_for(int64_t bands, int64_t orbitals, size_t seat_bytes) {
   const int64_t width =
       std::clamp<int64_t>(orbitals, 1, std::min<int64_t>(most_seats / 2, fitting));
   const bool has_two_bands = bands > 1 && width > 1 && 2 * width <= fitting;
-  return {.seats = static_cast<size_t>(has_two_bands ? 2 * width : width), .width = width};
+  return {.bands = has_two_bands ? 2 : 1, .width = width};
 }
 
 }  // namespace
@@ -129,8 +129,8 @@ void Exchange<Real>::run(const ferry_exchange_args &args, double scale) const {
   size_t seats_size = 0;
   for (const Sweep<Real> &sweep : sweeps) {
     pairs += std::ssize(sweep.bands) * std::ssize(sweep.orbitals);
-    seats_size =
-        std::max(seats_size, Desks<Real>::in_pages(seating(sweep).seats * stages_.seat_size()));
+    const auto [bands, width] = seating(sweep);
+    seats_size = std::max(seats_size, Desks<Real>::in_pages(bands * width * stages_.seat_size()));
   }
   const auto points = static_cast<int64_t>(stages_.planes() * shape.nx * shape.ny);
   int64_t threads = team_size(std::clamp<int64_t>(2 * pairs, 1, 1 << 16) * points);

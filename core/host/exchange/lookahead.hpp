@@ -31,42 +31,44 @@ class Lookahead {
   void start(size_t rounds, size_t visits, size_t most_pace, size_t lead) {
     rounds_ = rounds;
     pace_ = std::min((round_bytes_ + visits - 1) / visits, most_pace);
-    due_ = (round_bytes_ * fine / visits) + 1;
-    while (rounds_ > 0 && lead > 0) {
-      const size_t skipped = std::min(lead, runs_[at_].bytes);
-      advance(skipped * fine);
-      lead -= skipped;
-    }
+    due_ = static_cast<ptrdiff_t>((round_bytes_ * fine / visits) + 1);
+    for (; rounds_ > 0 && lead >= runs_[at_].bytes; next_run()) lead -= runs_[at_].bytes;
+    enter_run();
+    left_ -= static_cast<ptrdiff_t>(lead) * fine;
   }
 
   // For a transform with that many visits. What it fetches past a run's end is the next round's.
   Upcoming take(size_t visits) {
-    if (rounds_ == 0) return {};
-    const Run &run = runs_[at_];
-    const Upcoming upcoming{.next = run.start + (run.done / fine), .pace = pace_};
-    advance(visits * due_);
+    while (left_ <= 0) {
+      runs_[at_].excess = -left_;
+      next_run();
+      enter_run();
+    }
+    const Upcoming upcoming{.next = end_ - (static_cast<size_t>(left_) / fine), .pace = pace_};
+    left_ -= static_cast<ptrdiff_t>(visits) * due_;
     return upcoming;
   }
 
  private:
-  static constexpr size_t fine = 256;  // parts of a byte, in which progress is counted
+  static constexpr ptrdiff_t fine = 256;  // parts of a byte, in which progress is counted
 
   struct Run {
     uintptr_t start;
     size_t bytes;
     size_t step;
-    size_t done = 0;
+    ptrdiff_t excess = 0;  // of the last round
   };
 
-  void advance(size_t parts) {
-    runs_[at_].done += parts;
-    while (rounds_ > 0 && runs_[at_].done >= runs_[at_].bytes * fine) {
-      Run &run = runs_[at_];
-      run.done -= run.bytes * fine;
-      run.start += run.step;
-      at_ = at_ + 1 < count_ ? at_ + 1 : 0;
-      if (at_ == 0) --rounds_;
-    }
+  void next_run() {
+    runs_[at_].start += runs_[at_].step;
+    at_ = at_ + 1 < count_ ? at_ + 1 : 0;
+    if (at_ == 0) --rounds_;
+  }
+
+  void enter_run() {
+    end_ = runs_[at_].start + runs_[at_].bytes;
+    left_ = (static_cast<ptrdiff_t>(runs_[at_].bytes) * fine) - runs_[at_].excess;
+    if (rounds_ == 0) left_ = PTRDIFF_MAX, pace_ = 0;
   }
 
   std::array<Run, 48> runs_{};
@@ -74,8 +76,10 @@ class Lookahead {
   size_t round_bytes_ = 0;
   size_t rounds_ = 0;  // that are left
   size_t pace_ = 0;
-  size_t due_ = 0;  // for each visit
+  ptrdiff_t due_ = 0;  // for each visit
   size_t at_ = 0;
+  uintptr_t end_ = 0;  // of that run
+  ptrdiff_t left_ = 0;
 };
 
 }  // namespace ferry::host

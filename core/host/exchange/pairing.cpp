@@ -11,6 +11,12 @@ namespace {
 // last cache, however many the call has.
 constexpr int64_t bands_together = 16;
 
+template <class Visit>
+void for_each_part(Share whole, int64_t size, const Visit &visit) {
+  for (int64_t at = whole.begin; at < whole.end; at += size)
+    visit(Share{at, std::min(at + size, whole.end)});
+}
+
 // A lone real orbital is its own second, with weights of 0.
 template <class Real>
 Pair<Real> make_pair(const State<Real> &band, std::span<const State<Real>> orbitals, bool is_mutual,
@@ -55,27 +61,27 @@ void Sweep<Real>::for_each_step(Share share, bool is_real, const Seating &seatin
   };
   const int64_t each = is_real ? 2 : 1;
   const int64_t count = std::ssize(orbitals);
-  const int64_t width = seating.width;
-  const auto visit_row = [&](int64_t i, int64_t first) {
-    for (int64_t j = first; j < std::min(first + (width * each), count); j += each) {
-      if (form == with_itself && j + each <= i) continue;
-      const bool is_mutual = form == mutual || (form == with_itself && i < j);
-      fresh = {fresh.data(), fresh.size() + 1};
-      Pair<Real> &pair = fresh.back() =
-          make_pair(bands[i], std::span(orbitals).subspan(j, std::min(each, count - j)), is_mutual,
-                    form != one_way, components);
-      pair.keep_band = j == 0 ? keep : 1;
-      pair.keep_orbitals = form == with_itself && is_mutual && i == 0 ? keep : 1;
-      if (fresh.size() == seating.seats) advance();
-    }
+  const auto seat = [&](int64_t i, int64_t j) {
+    if (form == with_itself && j + each <= i) return;
+    const bool is_mutual = form == mutual || (form == with_itself && i < j);
+    fresh = {fresh.data(), fresh.size() + 1};
+    Pair<Real> &pair = fresh.back();
+    pair = make_pair(bands[i], std::span(orbitals).subspan(j, std::min(each, count - j)), is_mutual,
+                     form != one_way, components);
+    pair.keep_band = j == 0 ? keep : 1;
+    pair.keep_orbitals = form == with_itself && is_mutual && i == 0 ? keep : 1;
+    if (std::ssize(fresh) == seating.bands * seating.width) advance();
   };
-  for (int64_t begin = share.begin; begin < share.end; begin += bands_together) {
-    for (int64_t first = 0; first < count; first += width * each) {
-      for (int64_t i = begin; i < std::min(begin + bands_together, share.end); ++i)
-        visit_row(i, first);
+  for_each_part(share, bands_together, [&](Share together) {
+    for_each_part({0, count}, seating.width * each, [&](Share row) {
+      for_each_part(together, seating.bands, [&](Share column) {
+        for (int64_t j = row.begin; j < row.end; j += each) {
+          for (int64_t i = column.begin; i < column.end; ++i) seat(i, j);
+        }
+      });
       if (!fresh.empty()) advance();
-    }
-  }
+    });
+  });
   if (!old.empty()) advance();
 }
 

@@ -23,9 +23,9 @@ struct State {
   int exponent = 0;
 };
 
-// A step has up to `seats` pairs: a few bands, each with the same orbitals in `width` pairs.
+// A step has a few bands, each with the same orbitals in `width` pairs.
 struct Seating {
-  size_t seats;
+  int64_t bands;
   int64_t width;
 };
 

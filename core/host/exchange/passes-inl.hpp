@@ -105,38 +105,51 @@ struct AddTerms {
   const Element<Real> &to_orbital;
   const ptrdiff_t *offsets;
 
+  // Grids often lie a multiple of 4 KiB apart, and a load then waits for an earlier store at the
+  // same point of another. So all of a point's loads come first.
   HWY_INLINE void put(size_t q, const Element<Real> &potential) const {
-    const ptrdiff_t at = offsets[q];
-    if constexpr (is_real) {
-      const Vector<Real> first = hn::Mul(potential.re, load_reals(grids.orbitals[0] + at));
-      const Vector<Real> second = hn::Mul(potential.im, load_reals(grids.orbitals[1] + at));
-      Real *const sums = grids.band_sums + at;
-      hn::StoreU(hn::MulAdd(to_band.im, second, hn::MulAdd(to_band.re, first, load_reals(sums))),
-                 Tag<Real>{}, sums);
-      if constexpr (is_mutual) {
-        const Vector<Real> band = load_reals(grids.band + at);
-        add_to(grids.orbital_sums[0] + at, to_orbital.re, hn::Mul(band, potential.re));
-        add_to(grids.orbital_sums[1] + at, to_orbital.im, hn::Mul(band, potential.im));
-      }
-    } else {
-      add_to(grids.band_sums, at, to_band, times(potential, load_values(grids.orbitals[0], at)));
-      if constexpr (is_mutual) {
-        add_to(grids.orbital_sums[0], at, to_orbital,
-               conjugate_times(potential, load_values(grids.band, at)));
-      }
+    is_real ? put_real(offsets[q], potential) : put_complex(offsets[q], potential);
+  }
+
+  HWY_INLINE void put_real(ptrdiff_t at, const Element<Real> &potential) const {
+    const Element<Real> orbitals{load_reals(grids.orbitals[0] + at),
+                                 load_reals(grids.orbitals[1] + at)};
+    const Element<Real> terms = by_parts(potential, orbitals);
+    const Vector<Real> sums = hn::MulAdd(
+        to_band.im, terms.im, hn::MulAdd(to_band.re, terms.re, load_reals(grids.band_sums + at)));
+    if constexpr (is_mutual) {
+      const Vector<Real> band = load_reals(grids.band + at);
+      const Element<Real> theirs = weighted_sum(
+          to_orbital, by_parts(potential, {band, band}),
+          {load_reals(grids.orbital_sums[0] + at), load_reals(grids.orbital_sums[1] + at)});
+      // A lone orbital is its own second, with no weight.
+      hn::StoreU(theirs.im, Tag<Real>{}, grids.orbital_sums[1] + at);
+      hn::StoreU(theirs.re, Tag<Real>{}, grids.orbital_sums[0] + at);
     }
+    hn::StoreU(sums, Tag<Real>{}, grids.band_sums + at);
   }
 
-  static HWY_INLINE void add_to(Real *sums, const Vector<Real> &weights,
-                                const Vector<Real> &terms) {
-    hn::StoreU(hn::MulAdd(weights, terms, load_reals(sums)), Tag<Real>{}, sums);
+  HWY_INLINE void put_complex(ptrdiff_t at, const Element<Real> &potential) const {
+    const Indexed band_sums(grids.band_sums);
+    const Element<Real> terms = times(potential, load_values(grids.orbitals[0], at));
+    const Element<Real> sums = weighted_sum(to_band, repack(terms), band_sums.get(at));
+    if constexpr (is_mutual) {
+      const Indexed orbital_sums(grids.orbital_sums[0]);
+      const Element<Real> theirs = conjugate_times(potential, load_values(grids.band, at));
+      orbital_sums.put(at, weighted_sum(to_orbital, repack(theirs), orbital_sums.get(at)));
+    }
+    band_sums.put(at, sums);
   }
 
-  static HWY_INLINE void add_to(Indexed<Real> sums, ptrdiff_t at, const Element<Real> &weights,
-                                const Element<Real> &terms) {
-    const Element<Real> in_memory = repack(terms);
-    add_to(sums.first + at, weights.re, in_memory.re);
-    add_to(sums.second + at, weights.im, in_memory.im);
+  // These two treat an element as two vectors of reals.
+  static HWY_INLINE Element<Real> by_parts(const Element<Real> &a, const Element<Real> &b) {
+    return {hn::Mul(a.re, b.re), hn::Mul(a.im, b.im)};
+  }
+
+  static HWY_INLINE Element<Real> weighted_sum(const Element<Real> &weights,
+                                               const Element<Real> &terms,
+                                               const Element<Real> &sums) {
+    return {hn::MulAdd(weights.re, terms.re, sums.re), hn::MulAdd(weights.im, terms.im, sums.im)};
   }
 };
 

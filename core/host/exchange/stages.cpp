@@ -8,7 +8,7 @@ namespace {
 // Wide tiles make long stretches of each plane, and many share out evenly. An odd number of
 // elements lets a line along z meet every set of the cache.
 size_t tile_width(size_t blocks, size_t element_bytes) {
-  return std::clamp(blocks / 32, 384 / element_bytes, 1920 / element_bytes) | 1U;
+  return std::clamp(blocks / 16, 384 / element_bytes, 1920 / element_bytes) | 1U;
 }
 
 template <class Real>
@@ -147,7 +147,7 @@ template <class Real>
       Upcoming upcoming = ahead.take(band_visits_);
       plane_.open_band(band, visit.blocks, 0, visit.work, upcoming);
     }
-    apply_keep(visit);
+    if (visit.old->keep_band != 1 || visit.old->keep_orbitals != 1) apply_keep(visit);
     if (last.is_aside) plane_.fetch(last, order, visit.work);
   }
   for (const Strip &strip : strips_) {
