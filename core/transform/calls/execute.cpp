@@ -12,12 +12,6 @@ namespace {
 // The one limit on a part. Its operands, and the kernel's scratch, each fit this or are one band.
 constexpr size_t part_bytes = size_t{256} << 20;
 
-bool must_stage(const Call &call, const Needs &needs) {
-  return needs.side && !std::ranges::all_of(call.operands, [&](const Operand &operand) {
-           return operand.is_reached_from(*needs.side);
-         });
-}
-
 // A device backend takes scratch in proportion to its operands. The host's stays bounded.
 int64_t fields_in_part(const Call &call, const Needs &needs) {
   const bool is_bounded = needs.side != Side::device && !must_stage(call, needs);
@@ -66,8 +60,10 @@ void run_in_parts(const Call &call, const Needs &needs, const Kernel &kernel, bo
   for (bool has_retried = false; done < call.count; has_retried = true) {
     try {
       const auto run = overlapped < call.count && !has_retried ? run_overlapped : run_in_turn;
-      toolkit::with_failures_only(
-          [&] { run(call.part(done, call.count), needs, kernel, most, done); });
+      toolkit::with_failures_only([&] {
+        done == 0 ? run(call, needs, kernel, most, done)
+                  : run(call.part(done, call.count), needs, kernel, most, done);
+      });
     } catch (const Error &error) {
       if (!is_worth_retrying(error)) throw;
       if (has_retried && most == needs.band) {
@@ -85,9 +81,19 @@ void run_in_parts(const Call &call, const Needs &needs, const Kernel &kernel, bo
 
 }  // namespace
 
+bool must_stage(const Call &call, const Needs &needs) {
+  return needs.side && !std::ranges::all_of(call.operands, [&](const Operand &operand) {
+           return operand.is_reached_from(*needs.side);
+         });
+}
+
 // Shared operands cross once, however the batch is cut.
 void execute(const Call &call, const Needs &needs, const Kernel &kernel) {
   const Staging shared(call, needs, Staging::shared);
+  if (shared.is_empty()) {
+    run_in_parts(call, needs, kernel, call.output().is_read() || call.is_in_place());
+    return;
+  }
   shared.load_in_order(call);
   const Call staged = shared.in_place_of(call);
   const bool loses_values =

@@ -22,6 +22,9 @@ struct Needs {
 // it must not have destroyed what it read by then: see `unrepeatable`.
 using Kernel = std::function<void(const Call &part)>;
 
+// Whether some operand lies where the kernel cannot reach it.
+bool must_stage(const Call &call, const Needs &needs);
+
 // The call's device is current. Pageable memory is finished with on return.
 void execute(const Call &call, const Needs &needs, const Kernel &kernel);
 

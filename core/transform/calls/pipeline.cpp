@@ -84,6 +84,13 @@ class Overlap {
 
 void run_in_turn(const Call &call, const Needs &needs, const Kernel &kernel, int64_t most,
                  int64_t &done) {
+  // A small transform would feel the copies of its Call below.
+  if (most >= call.count && !must_stage(call, needs)) {
+    if (needs.side == Side::host) synchronize(call.stream);
+    kernel(call);
+    done += call.count;
+    return;
+  }
   const Staging staging(call.part(0, most), needs, Staging::per_field);
   for (int64_t first = 0; first < call.count; first += most) {
     const Call part = call.part(first, most);
