@@ -70,8 +70,7 @@ elif cpp.get_id() == 'gcc'
   # Otherwise GCC keeps the source's order on x86, and the odd radices spill their registers.
   kernel_args += ['-fschedule-insns', '-fsched-pressure']
 endif
-kernel_source = files('host/simd/kernels.cpp')
-kernel_source += files('host/exchange/kernels.cpp')
+kernel_source = files('host/exchange/kernels.cpp', 'host/simd/batch_kernels.cpp', 'host/simd/kernels.cpp')
 host_kernels = []
 foreach real : ['double', 'float']
   host_kernels += static_library(
@@ -91,6 +90,7 @@ core_sources = files(
   'host/exchange/exchange.cpp',
   'host/exchange/pairing.cpp',
   'host/exchange/stages.cpp',
+  'host/fft/box.cpp',
   'host/fft/lane_pass.cpp',
   'host/fft/long_line.cpp',
   'host/fft/long_pass.cpp',

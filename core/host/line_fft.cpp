@@ -5,6 +5,7 @@
 
 #include "host/context.hpp"
 #include "host/radices.hpp"
+#include "host/simd/choice.hpp"
 #include "toolkit/roots.hpp"
 
 namespace ferry::host {
@@ -86,12 +87,49 @@ class LineFft<Real>::Bluestein {
   std::vector<Real> filter_;
 };
 
+// The last pass of a length with one prime factor above the largest radix.
+template <class Real>
+class LineFft<Real>::PrimePass {
+ public:
+  PrimePass(size_t n, size_t prime, size_t element)
+      : kernels_(chosen_batch_kernels<Real>()), prime_(prime), in_order_(n) {
+    for (size_t slot = 0; slot < n; ++slot) in_order_[slot] = Strided{element}(slot);
+    std::vector<toolkit::Root> roots(prime);
+    for (size_t k = 0; k < prime; ++k) roots[k] = toolkit::root_of_unity(k, prime);
+    const size_t end = (prime / 2) + 1;
+    for (size_t first = 1; first < end; first += kernels_.prime_outputs) {
+      for (size_t p = 1; p < end; ++p) {
+        for (size_t q = first; q < std::min(first + kernels_.prime_outputs, end); ++q) {
+          append(roots_, roots[p * q % prime]);
+        }
+      }
+    }
+  }
+
+  // What the passes before it have left in `work`.
+  [[nodiscard]] Source<Real> in(const Real *work) const { return {work, in_order_.data(), split}; }
+
+  void run(const Source<Real> &source, const Sink<Real> &sink, Real *work) const {
+    kernels_.prime(source, sink, in_order_.size() / prime_, prime_, roots_.data(), work);
+  }
+
+ private:
+  const BatchKernels<Real> &kernels_;
+  size_t prime_;
+  Offsets in_order_;
+  std::vector<Real> roots_;
+};
+
 template <class Real>
 LineFft<Real>::LineFft(const Kernels<Real> &kernels, size_t n, bool returns)
     : kernels_(kernels), n_(n), radices_(choose_radices(n)) {
   if (radices_.empty()) {
-    bluestein_ = std::make_unique<Bluestein>(kernels, n);
-    return;
+    radices_ = choose_radices_with_prime(n);
+    if (radices_.empty()) {
+      bluestein_ = std::make_unique<Bluestein>(kernels, n);
+      return;
+    }
+    prime_ = std::make_unique<PrimePass>(n, radices_.back(), kernels.element_size());
   }
   first_blocks_ = n / radices_.front();
   last_blocks_ = n / radices_.back();
@@ -106,7 +144,7 @@ LineFft<Real>::LineFft(const Kernels<Real> &kernels, size_t n, bool returns)
     }
     span /= radix;
   }
-  if (returns) add_return_twiddles();
+  if (returns && !prime_) add_return_twiddles();
 }
 
 // On the way back, output p of pass i is turned by p r / (R_1 ... R_i), where r has the digits of
@@ -188,6 +226,11 @@ void LineFft<Real>::run(const Source<Real> &source, const Sink<Real> &sink, Real
                         Upcoming &upcoming) const {
   if (bluestein_) {
     bluestein_->run(source, sink, work, upcoming);
+    return;
+  }
+  if (prime_) {
+    if (radices_.size() > 1) run_head(source, work, upcoming);
+    prime_->run(radices_.size() > 1 ? prime_->in(work) : source, sink, work);
     return;
   }
   run_head(source, work, upcoming);

@@ -68,7 +68,7 @@ class LineFft {
 
   // The rest needs a length and an instruction set that have the passes of operators.
   [[nodiscard]] bool has_operator_passes() const {
-    return !bluestein_ && kernels_.radix[1].last_apart != nullptr;
+    return !bluestein_ && !prime_ && kernels_.radix[1].last_apart != nullptr;
   }
 
   // As `run`, where one side or both are lines apart.
@@ -129,6 +129,7 @@ class LineFft {
 
  private:
   class Bluestein;
+  class PrimePass;
 
   void add_return_twiddles();
   // All passes but the last.
@@ -149,8 +150,9 @@ class LineFft {
   bool coprime_ = false;
   size_t unit_ = 0;
   std::vector<Real> twiddles_;
-  std::vector<Real> return_twiddles_;     // in the order of use
-  std::unique_ptr<Bluestein> bluestein_;  // in place of the above, for a large prime factor
+  std::vector<Real> return_twiddles_;  // in the order of use
+  std::unique_ptr<PrimePass> prime_;
+  std::unique_ptr<Bluestein> bluestein_;  // in place of the above, for a still larger prime factor
 };
 
 // The offsets of elements that are a fixed number of reals apart.

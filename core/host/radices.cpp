@@ -29,6 +29,9 @@ const Costs &costs() {
   return chosen_kernels<double>().lanes == 8 ? wide_costs : narrow_costs;
 }
 
+// Past this, Bluestein's algorithm is faster than the defining sums.
+constexpr size_t largest_direct_prime = 127;
+
 struct Choice {
   std::vector<size_t> radices;
   double cost = std::numeric_limits<double>::infinity();
@@ -57,15 +60,32 @@ Choice best_choice(size_t n) {
   return best;
 }
 
+Choice best_choice_with_prime(size_t n) {
+  size_t prime = n;
+  for (size_t factor = 2; factor <= largest_radix; ++factor) {
+    while (prime % factor == 0) prime /= factor;
+  }
+  if (prime == 1 || prime > largest_direct_prime) return {};
+  Choice choice = prime == n ? Choice{.radices = {}, .cost = 0} : best_choice(n / prime);
+  std::erase(choice.radices, 1);
+  choice.radices.push_back(prime);
+  choice.cost += costs().pass[2] + (static_cast<double>(prime) / 2);
+  return choice;
+}
+
 }  // namespace
 
 std::vector<size_t> choose_radices(size_t n) {
   return best_choice(n).radices;
 }
 
+std::vector<size_t> choose_radices_with_prime(size_t n) {
+  return best_choice_with_prime(n).radices;
+}
+
 double line_cost(size_t n) {
-  const double cost = best_choice(n).cost * static_cast<double>(n);
-  if (std::isfinite(cost)) return cost;
+  const double cost = std::min(best_choice(n).cost, best_choice_with_prime(n).cost);
+  if (std::isfinite(cost)) return cost * static_cast<double>(n);
   return (2 * line_cost(fast_length((2 * n) - 1))) + (6 * costs().pass[1] * static_cast<double>(n));
 }
 

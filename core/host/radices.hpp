@@ -10,6 +10,10 @@ namespace ferry::host {
 // the largest radix.
 std::vector<size_t> choose_radices(size_t n);
 
+// The same for a length with one larger prime factor, which comes last and is summed directly. It
+// may be the only radix. Empty if n is no such length, or if Bluestein's algorithm is cheaper.
+std::vector<size_t> choose_radices_with_prime(size_t n);
+
 // About the cycles for W transforms of this length at once.
 double line_cost(size_t n);
 

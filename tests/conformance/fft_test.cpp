@@ -207,6 +207,34 @@ TEST_CASE("large 2D and 3D FFTs", "[fft]") {
   sample.run();
 }
 
+// The host has kernels for each short length, along each axis, and sums a large prime directly.
+TEST_CASE("FFTs of small boxes with contiguous rows", "[fft]") {
+  Sample sample;
+  std::mt19937_64 random(4);
+  for (int64_t length = 4; length <= 64; ++length) {
+    for (uint64_t choice = 0; choice < 8; ++choice) {
+      const uint64_t seed = random() % 1000;
+      const auto draw = [&](int64_t least) { return least + static_cast<int64_t>(random() % 6); };
+      Case c{.rank = 3, .n = {draw(8), draw(4), draw(4)}, .real = choice % 2 == 0};
+      c.n[choice < 4 ? 0 : 1 + ((choice + length) % 2)] = length;
+      c.variant = Variant::nth(choice / 2 % 2);
+      c.count = seed % 5 == 0 ? 2 : 1;
+      c.in_place = seed % 3 == 0;
+      // With gaps between the planes, and between real rows.
+      const int64_t row = c.spectrum_dims()[0];
+      const int64_t plane = (row * c.n[1]) + static_cast<int64_t>(seed / 3 % 3);
+      const int64_t width = c.real ? 2 : 1;
+      if (c.in_place || seed % 4 == 0) c.spectrum = {{1, row, plane}, plane * c.n[2]};
+      if (c.in_place || seed % 7 < 2) {
+        c.signal = {{1, width * row, width * plane}, width * plane * c.n[2]};
+      }
+      sample.add([=] { check_fft(c, seed); });
+    }
+  }
+  sample.add([] { check_fft({.rank = 3, .n = {32, 16, 24}, .real = false}, 1); });
+  sample.run();
+}
+
 TEST_CASE("FFTs with random strides and distances", "[fft]") {
   Sample sample;
   std::mt19937_64 random(1);

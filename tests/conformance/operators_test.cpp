@@ -364,6 +364,23 @@ TEST_CASE("operators on many bands of a small grid", "[operators]") {
   sample.run();
 }
 
+// Short rows that reach a quarter of the grid go there and back in one pass.
+TEST_CASE("operators on many bands, with short rows of each length", "[operators]") {
+  Sample sample;
+  for (uint64_t seed = 30; seed < 66; ++seed) {
+    const auto length = static_cast<int64_t>(seed / 2);
+    const Dims n{length, 4 + static_cast<int64_t>(seed * 5 % 22), seed % 7 == 0 ? 28 : 4};
+    Case c{n, FERRY_PW_COMPLEX, real, Variant::nth(seed % 4), seed};
+    c.lists[0] = low_frequencies(n, 0);
+    c.bands = 15;
+    sample.add([=] {
+      check_apply(c, seed % 3 == 0 ? with_diagonal : plain, seed % 5 == 0 ? -0.5 : 0, seed % 4 < 2);
+      check_density(c, true);
+    });
+  }
+  sample.run();
+}
+
 // The host skips the frequencies past a quarter of the grid, unless the list has one.
 TEST_CASE("operators on lists that reach a quarter of the grid, or just past it", "[operators]") {
   Sample sample;

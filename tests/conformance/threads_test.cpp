@@ -137,8 +137,8 @@ TEST_CASE("long lines, thin grids and slabs repeat bit for bit on any number of 
     }
   };
   for (const int32_t kind : {FERRY_FFT_COMPLEX, FERRY_FFT_REAL}) {
-    for (const Dims &m :
-         {Dims{65536, 1, 1}, Dims{30011, 1, 1}, Dims{9000, 3, 2}, Dims{2, 3, 9000}}) {
+    for (const Dims &m : {Dims{65536, 1, 1}, Dims{30011, 1, 1}, Dims{9000, 3, 2}, Dims{2, 3, 9000},
+                          Dims{25, 47, 33}, Dims{37, 25, 45}}) {
       CAPTURE(kind, m);
       const ferry::FftPlan plan({m[0], m[1], m[2]}, kind, FERRY_ON_HOST);
       for (const auto call : {ferry_fft_forward, ferry_fft_backward}) {

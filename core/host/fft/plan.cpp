@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "host/fft/box.hpp"
 #include "host/fft/pass.hpp"
 #include "host/simd/choice.hpp"
 #include "host/transform.hpp"
@@ -186,6 +187,7 @@ class Fft final : public Transform {
 
 std::unique_ptr<Transform> make_transform(const ferry_fft_desc &desc) {
   return toolkit::with_precision(desc, [&]<class Real>(Real) -> std::unique_ptr<Transform> {
+    if (auto box = make_box_fft<Real>(desc)) return box;
     return std::make_unique<Fft<Real>>(desc);
   });
 }

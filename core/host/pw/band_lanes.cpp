@@ -15,6 +15,14 @@ size_t pitch_for(size_t elements, size_t element) {
   return ((elements + 2) | 1U) * element;
 }
 
+template <class Real>
+bool has_whole_rows(const std::array<int64_t, 3> &n, const Reach &reach) {
+  const BatchKernels<Real> &kernels = chosen_batch_kernels<Real>();
+  return std::cmp_less_equal(std::max(n[0], n[1]), longest_whole_line) &&
+         std::cmp_less_equal(4 * reach[0], n[0]) && kernels.whole_and_return[n[0]] != nullptr &&
+         kernels.whole[n[1]] != nullptr;
+}
+
 }  // namespace
 
 // A group's sticks should stay in the last cache, and a plane in the one before it. With AVX2 and
@@ -43,11 +51,12 @@ BandLanes<Real>::BandLanes(const Kernels<Real> &kernels, const toolkit::MillerLi
       lanes_(static_cast<int64_t>(kernels.lanes)),
       element_(kernels.element_size()),
       allocated_(allocated),
+      packing_(has_whole_rows<Real>(list.n(), reach) ? interleaved : split),
       x_(kernels, list.n()[0], true),
-      y_(kernels, list.n()[1]),
-      z_(kernels, list.n()[2]),
-      x_packing_(x_.packing_within(reach[0])),
-      y_packing_(y_.packing_within(reach[1])),
+      y_(kernels, list.n()[1], packing_ == interleaved),
+      z_(kernels, list.n()[2], packing_ == interleaved),
+      x_packing_(packing_ == interleaved ? interleaved : x_.packing_within(reach[0])),
+      y_packing_(packing_ == interleaved ? interleaved : y_.packing_within(reach[1])),
       line_size_(std::ranges::max(list.n()) * element_) {
   const size_t nx = x_.length();
   const size_t ny = y_.length();
@@ -100,6 +109,12 @@ BandLanes<Real>::BandLanes(const Kernels<Real> &kernels, const toolkit::MillerLi
   back_to_row_ = x_.return_offsets([&](size_t h) { return offset(column_at[h], columns_ + 1); });
   to_factors_ = x_.sink_offsets(Direction::backward, Strided{1});
   to_sums_ = x_.sink_offsets(Direction::backward, Strided{kernels.lanes});
+  if (packing_ == interleaved) {
+    for (const uint32_t column : column_at) {
+      whole_row_from_.push_back(offset(column, columns_));
+      whole_row_to_.push_back(offset(column, columns_ + 1));
+    }
+  }
 }
 
 template <class Real>
@@ -127,7 +142,7 @@ void BandLanes<Real>::load_sticks(const Member &member, const Real *lists, int64
         store_value(load_value(list, entry.g), line + entry.place, 0);
     }
     z_.run({desk.line, from_line_.data(), interleaved},
-           {sticks + (stick * element_), z_to_sticks_.data(), split, next_stick}, desk.work);
+           {sticks + (stick * element_), z_to_sticks_.data(), packing_, next_stick}, desk.work);
   }
 }
 
@@ -141,7 +156,7 @@ void BandLanes<Real>::store_sticks(const Member &member, const Real *sticks,
   for (int64_t stick = share.begin; stick < share.end; ++stick) {
     const std::span entries(&entries_[stick_starts_[stick]],
                             stick_starts_[stick + 1] - stick_starts_[stick]);
-    z_.run({sticks + (stick * element_), z_from_sticks_.data(), split},
+    z_.run({sticks + (stick * element_), z_from_sticks_.data(), packing_},
            {desk.line, to_line_.data(), interleaved}, desk.work);
     for (int64_t band = 0; band < group.bands; ++band) {
       const Real *const input =
@@ -169,14 +184,32 @@ template <class Real>
 void BandLanes<Real>::open_plane(const Real *sticks, const Desk &desk) const {
   for (size_t column = 0; column < columns_; ++column) {
     y_.run({sticks, &y_from_sticks_[column * y_.length()], y_packing_},
-           {desk.plane + (column * element_), y_to_plane_.data(), split}, desk.work);
+           {desk.plane + (column * element_), y_to_plane_.data(), packing_}, desk.work);
+  }
+}
+
+template <class Real>
+void BandLanes<Real>::multiply_plane(const Real *potential, const Desk &desk) const {
+  if (packing_ == interleaved) {
+    chosen_batch_kernels<Real>().whole_and_return[x_.length()](
+        desk.plane, potential,
+        {whole_row_from_.data(), whole_row_to_.data(), y_.length(), row_pitch_,
+         static_cast<size_t>(allocated_[0])});
+    return;
+  }
+  Upcoming nothing;
+  for (size_t y = 0; y < y_.length(); ++y, potential += allocated_[0]) {
+    Real *const row = desk.plane + (y * row_pitch_);
+    x_.run_and_return({row, from_row_.data(), x_packing_},
+                      {potential, to_factors_.data(), false, true},
+                      {row, back_to_row_.data(), x_packing_}, desk.work, nothing);
   }
 }
 
 template <class Real>
 void BandLanes<Real>::close_plane(Real *sticks, const Desk &desk) const {
   for (size_t column = 0; column < columns_; ++column) {
-    y_.run({desk.plane + (column * element_), y_from_plane_.data(), split},
+    y_.run({desk.plane + (column * element_), y_from_plane_.data(), packing_},
            {sticks, &y_to_sticks_[column * y_.length()], y_packing_}, desk.work);
   }
 }
@@ -192,7 +225,6 @@ void BandLanes<Real>::apply(const ferry_apply_args &args, double scale) const {
       groups(args.count), needs, [&](const Member &member, int64_t index, Real *sticks, Real *own) {
         const Group bands = group(index, args.count);
         const Desk desk = desk_at(own);
-        Upcoming nothing;
         load_sticks(member,
                     static_cast<const Real *>(args.input) + (2 * bands.first * args.input_distance),
                     args.input_distance, bands.bands, sticks, desk);
@@ -200,15 +232,10 @@ void BandLanes<Real>::apply(const ferry_apply_args &args, double scale) const {
         const Share share = member.share(planes);
         if (!share.is_empty()) prepare(desk);
         for (int64_t z = share.begin; z < share.end; ++z) {
-          const Real *potential =
-              static_cast<const Real *>(args.potential) + (z * allocated_[0] * allocated_[1]);
           open_plane(sticks + (z * stick_pitch_), desk);
-          for (size_t y = 0; y < y_.length(); ++y, potential += allocated_[0]) {
-            Real *const row = desk.plane + (y * row_pitch_);
-            x_.run_and_return({row, from_row_.data(), x_packing_},
-                              {potential, to_factors_.data(), false, true},
-                              {row, back_to_row_.data(), x_packing_}, desk.work, nothing);
-          }
+          multiply_plane(
+              static_cast<const Real *>(args.potential) + (z * allocated_[0] * allocated_[1]),
+              desk);
           close_plane(sticks + (z * stick_pitch_), desk);
         }
         member.barrier();

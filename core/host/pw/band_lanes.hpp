@@ -13,7 +13,7 @@
 #include <memory>
 
 #include "ferry/operators.h"
-#include "host/line_fft.hpp"
+#include "host/line_batch.hpp"
 #include "host/pw/columns.hpp"
 #include "host/pw/selection.hpp"
 #include "toolkit/miller.hpp"
@@ -77,15 +77,18 @@ class BandLanes {
   // Call the first before a thread's first plane.
   void prepare(const Desk &desk) const;
   void open_plane(const Real *sticks, const Desk &desk) const;
+  void multiply_plane(const Real *potential, const Desk &desk) const;
   void close_plane(Real *sticks, const Desk &desk) const;
 
   const Kernels<Real> &kernels_;
   int64_t lanes_;
   size_t element_;
   std::array<int64_t, 2> allocated_;
+  // Interleaved if the rows are short enough to go there and back in one pass, and otherwise split.
+  Packing packing_;
   LineFft<Real> x_;
-  LineFft<Real> y_;
-  LineFft<Real> z_;
+  LineBatch<Real> y_;
+  LineBatch<Real> z_;
   Packing x_packing_;  // on the side of the frequencies
   Packing y_packing_;
   size_t line_size_;
@@ -102,6 +105,7 @@ class BandLanes {
   Offsets y_from_sticks_, y_to_sticks_;  // for each column
   Offsets y_from_plane_, y_to_plane_;
   Offsets from_row_, back_to_row_, to_factors_, to_sums_;
+  Offsets whole_row_from_, whole_row_to_;  // by frequency, if the packing is interleaved
 };
 
 }  // namespace ferry::host

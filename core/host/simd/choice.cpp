@@ -26,6 +26,14 @@ std::array<bool, instruction_sets.size()> find_supported() {
 #endif
 }
 
+template <class Table>
+const Table &widest_usable(const std::array<const Table *, instruction_sets.size()> &built) {
+  for (size_t i = 0; i < built.size(); ++i) {
+    if (built[i] != nullptr && is_usable[i]) return *built[i];
+  }
+  return *built.back();
+}
+
 }  // namespace
 
 void choose_kernels(std::string_view widest) {
@@ -37,14 +45,17 @@ void choose_kernels(std::string_view widest) {
 
 template <class Real>
 const Kernels<Real> &chosen_kernels() {
-  const auto built = built_kernels<Real>();
-  for (size_t i = 0; i < built.size(); ++i) {
-    if (built[i] != nullptr && is_usable[i]) return *built[i];
-  }
-  return *built.back();
+  return widest_usable(built_kernels<Real>());
+}
+
+template <class Real>
+const BatchKernels<Real> &chosen_batch_kernels() {
+  return widest_usable(built_batch_kernels<Real>());
 }
 
 template const Kernels<float> &chosen_kernels();
 template const Kernels<double> &chosen_kernels();
+template const BatchKernels<float> &chosen_batch_kernels();
+template const BatchKernels<double> &chosen_batch_kernels();
 
 }  // namespace ferry::host
