@@ -22,6 +22,9 @@ struct DenseShape {
   bool real;
   int threads;
   bool forward_in_place = false;
+  // These two are for MKL alone: a complex backward transform out of place, and a packed batch.
+  bool backward_apart = false;
+  int count = 1;
 };
 
 template <class Real>

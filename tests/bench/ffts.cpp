@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <omp.h>
 
+#include "bench/contenders.hpp"
 #include "bench/fftw.hpp"
 #include "bench/sections.hpp"
 
@@ -36,7 +37,7 @@ Seconds race_fft(int rank, const Dims &n, int count, bool real, int threads, int
   const int32_t kind = real ? FERRY_FFT_REAL : FERRY_FFT_COMPLEX;
   const FftPlan plan(
       ferry_fft_desc{sizeof(ferry_fft_desc), rank, {n[0], n[1], n[2]}, {}, {}, kind, 0});
-  const std::vector<Contender> contenders{
+  Contenders contenders{
       {"ferry",
        [&] {
          check(ferry_fft_forward_many(plan.get(), count, signal.data(), size, box, cells, nullptr));
@@ -47,6 +48,16 @@ Seconds race_fft(int rank, const Dims &n, int count, bool real, int threads, int
          fftw_execute(forward.get());
          fftw_execute(backward.get());
        }}};
+#ifdef FERRY_BENCH_MKL
+  if (rank == 3 && std::ranges::min(n) > 5) {
+    const auto mkl = make_mkl<double>(
+        {.n = n, .real = real, .threads = threads, .backward_apart = true, .count = count});
+    contenders.push_back({"MKL", [&, mkl] {
+                            mkl.forward(signal.data(), spectrum.data());
+                            mkl.backward(spectrum.data(), result.data());
+                          }});
+  }
+#endif
 
   const test::Values noise = test::white_noise(doubles, 1, true);
   std::ranges::transform(noise, signal.begin(), [](const Complex &x) { return x.real(); });
@@ -78,6 +89,34 @@ std::vector<Row> time_ffts(const Options &options) {
           add_row(rows, name, std::to_string(length), threads,
                   race_fft(rank, n, count, real, threads, options.rounds));
         }
+      }
+    }
+  }
+  return rows;
+}
+
+std::vector<Row> time_small_boxes(const Options &options) {
+  std::vector<Dims> boxes{{12, 16, 20}, {20, 20, 36}, {32, 16, 64}, {23, 29, 37}, {34, 38, 46}};
+  for (const int64_t n : {10, 12, 16, 20, 23, 24, 25, 29, 32, 36, 47, 48, 61, 64}) {
+    boxes.push_back({n, n, n});
+  }
+  if (!options.grids.empty()) {
+    boxes = {{15, 18, 10}, {24, 40, 30}, {54, 27, 21}, {19, 43, 26}};
+    for (const int64_t n : {11, 14, 15, 18, 27, 28, 31, 35, 40, 41, 45, 51, 53, 60}) {
+      boxes.push_back({n, n, n});
+    }
+  }
+  std::ranges::sort(boxes, {}, test::points);
+  std::vector<Row> rows;
+  for (const bool real : {false, true}) {
+    const std::string name = real ? "boxes-real" : "boxes-complex";
+    if (name.find(options.only) == std::string::npos) continue;
+    for (const Dims &n : boxes) {
+      if (test::points(n) > options.most_points) continue;
+      for (const int threads : options.threads) {
+        omp_set_num_threads(threads);
+        add_row(rows, name, to_string(n), threads,
+                race_fft(3, n, 1, real, threads, options.rounds));
       }
     }
   }

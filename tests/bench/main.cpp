@@ -13,8 +13,8 @@ namespace {
 
 constexpr std::string_view usage =
     R"(usage: bench [SECTION] [options]
-  SECTION is pw, single, operators, fft, shapes, mpi, drop-in, opencl, plans, device, overheads,
-  pairs, pairs-growth, mpi-operators, trials or crowding
+  SECTION is pw, single, operators, fft, boxes, shapes, mpi, drop-in, opencl, plans, device,
+  overheads, pairs, pairs-growth, mpi-operators, trials or crowding
   --only TEXT      workloads whose name contains TEXT
   --threads N      N threads, in place of 1, 2, 4 and so on up to the machine's count
   --most-points N  skip larger grids
@@ -38,6 +38,7 @@ const std::map<std::string, std::vector<Row> (*)(const Options &)> races{
     {"operators", time_operators},
     {"shapes", time_odd_shapes},
     {"fft", time_ffts},
+    {"boxes", time_small_boxes},
     {"drop-in", time_drop_in},
     {"pairs", time_pairs}};
 

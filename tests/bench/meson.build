@@ -86,6 +86,7 @@ test('benchmark answers', bench, args: briefly, kwargs: test_settings)
 foreach section : ['single', 'operators', 'pairs', 'drop-in']
   test('benchmark answers, ' + section, bench, args: [section, briefly], kwargs: test_settings)
 endforeach
+test('benchmark answers, boxes', bench, args: ['boxes', briefly, '--most-points', '13000', '--threads', '1'], kwargs: test_settings)
 # FFTW takes minutes to plan the longer lines.
 test('benchmark answers, shapes', bench, args: ['shapes', briefly, '--most-points', '5000'], kwargs: test_settings)
 if benches_mpi

@@ -13,17 +13,24 @@ void check_mkl(MKL_LONG status) {
 }
 
 Descriptor describe(const DenseShape &shape, bool is_single, bool forward) {
-  const auto [n, real, threads, forward_in_place] = shape;
+  const auto [n, real, threads, forward_in_place, backward_apart, count] = shape;
   std::array<MKL_LONG, 3> dims{n[2], n[1], n[0]};
   DFTI_DESCRIPTOR_HANDLE handle = nullptr;
   check_mkl(DftiCreateDescriptor(&handle, is_single ? DFTI_SINGLE : DFTI_DOUBLE,
                                  real ? DFTI_REAL : DFTI_COMPLEX, 3, dims.data()));
   Descriptor owner(handle, [](DFTI_DESCRIPTOR_HANDLE made) { DftiFreeDescriptor(&made); });
   check_mkl(DftiSetValue(handle, DFTI_THREAD_LIMIT, static_cast<MKL_LONG>(threads)));
-  if (real || (forward && !forward_in_place))
+  if (real || (forward ? !forward_in_place : backward_apart))
     check_mkl(DftiSetValue(handle, DFTI_PLACEMENT, DFTI_NOT_INPLACE));
+  const MKL_LONG row = real ? (n[0] / 2) + 1 : n[0];
+  if (count > 1) {
+    const MKL_LONG points = test::points(n);
+    const MKL_LONG cells = row * n[1] * n[2];
+    check_mkl(DftiSetValue(handle, DFTI_NUMBER_OF_TRANSFORMS, static_cast<MKL_LONG>(count)));
+    check_mkl(DftiSetValue(handle, DFTI_INPUT_DISTANCE, forward ? points : cells));
+    check_mkl(DftiSetValue(handle, DFTI_OUTPUT_DISTANCE, forward ? cells : points));
+  }
   if (real) {
-    const MKL_LONG row = (n[0] / 2) + 1;
     std::array<MKL_LONG, 4> grid{0, n[0] * n[1], n[0], 1};
     std::array<MKL_LONG, 4> box{0, row * n[1], row, 1};
     check_mkl(DftiSetValue(handle, DFTI_CONJUGATE_EVEN_STORAGE, DFTI_COMPLEX_COMPLEX));
@@ -48,8 +55,9 @@ DenseFft<Real> make_mkl(const DenseShape &shape) {
               },
           .backward =
               [=](std::complex<Real> *box, Real *grid) {
-                check_mkl(shape.real ? DftiComputeBackward(backward.get(), box, grid)
-                                     : DftiComputeBackward(backward.get(), box));
+                check_mkl(shape.real || shape.backward_apart
+                              ? DftiComputeBackward(backward.get(), box, grid)
+                              : DftiComputeBackward(backward.get(), box));
               }};
 }
 

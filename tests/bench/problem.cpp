@@ -20,7 +20,7 @@ std::vector<Workload> workloads() {
   const auto half_wave = [=](const Dims &n) { return test::positive_half(wave(n)); };
   const std::vector<Dims> wave_grids = grids({{125, 64, 200}});
   std::vector<Dims> small{{20, 20, 72}};
-  for (const int64_t n : {18, 24, 25, 32, 36, 48, 64}) small.push_back({n, n, n});
+  for (const int64_t n : {18, 20, 24, 25, 32, 36, 48, 64}) small.push_back({n, n, n});
   std::ranges::sort(small, {}, test::points);
   return {{"box", FERRY_PW_REAL, 1, test::whole_box, grids({})},
           {"density", FERRY_PW_REAL_HALF, 1, density, grids({{180, 90, 288}})},

@@ -29,7 +29,7 @@ void add_row(std::vector<Row> &rows, const std::string &workload, const std::str
              int threads, const Seconds &seconds) {
   const double own = seconds.at("ferry");
   double fastest = 0;
-  fmt::print("{:<16}{:<12}{}t  ferry {:9.3f} ms |", workload, grid, threads, 1e3 * own);
+  fmt::print("{:<16}{:<12}{}t  ferry {:10.4f} ms |", workload, grid, threads, 1e3 * own);
   for (const auto &[name, time] : seconds) {
     if (name == "ferry") continue;
     fmt::print(" {} {:.2f}x", name, time / own);

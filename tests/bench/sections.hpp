@@ -46,8 +46,11 @@ void measure_pair_growth(const Options &options);
 // Long lines and thin grids beside FFTW, and plane waves on the thin grids beside each peer.
 std::vector<Row> time_odd_shapes(const Options &options);
 
-// Plain batched FFTs, beside FFTW.
+// Plain batched FFTs beside FFTW, and in 3D beside MKL too.
 std::vector<Row> time_ffts(const Options &options);
+
+// One 3D FFT for each call, on boxes of 10 to 64 points a side, beside FFTW and MKL.
+std::vector<Row> time_small_boxes(const Options &options);
 
 // CP2K's calls, beside the native ones.
 std::vector<Row> time_drop_in(const Options &given);
