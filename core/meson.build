@@ -100,6 +100,7 @@ core_sources = files(
   'host/map.cpp',
   'host/partial/plan.cpp',
   'host/pointwise.cpp',
+  'host/prime_pass.cpp',
   'host/pw/band_lanes.cpp',
   'host/pw/columns.cpp',
   'host/pw/plane_operators.cpp',

@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include "host/context.hpp"
+#include "host/prime_pass.hpp"
 #include "host/radices.hpp"
-#include "host/simd/choice.hpp"
 #include "toolkit/roots.hpp"
 
 namespace ferry::host {
@@ -87,39 +87,6 @@ class LineFft<Real>::Bluestein {
   std::vector<Real> filter_;
 };
 
-// The last pass of a length with one prime factor above the largest radix.
-template <class Real>
-class LineFft<Real>::PrimePass {
- public:
-  PrimePass(size_t n, size_t prime, size_t element)
-      : kernels_(chosen_batch_kernels<Real>()), prime_(prime), in_order_(n) {
-    for (size_t slot = 0; slot < n; ++slot) in_order_[slot] = Strided{element}(slot);
-    std::vector<toolkit::Root> roots(prime);
-    for (size_t k = 0; k < prime; ++k) roots[k] = toolkit::root_of_unity(k, prime);
-    const size_t end = (prime / 2) + 1;
-    for (size_t first = 1; first < end; first += kernels_.prime_outputs) {
-      for (size_t p = 1; p < end; ++p) {
-        for (size_t q = first; q < std::min(first + kernels_.prime_outputs, end); ++q) {
-          append(roots_, roots[p * q % prime]);
-        }
-      }
-    }
-  }
-
-  // What the passes before it have left in `work`.
-  [[nodiscard]] Source<Real> in(const Real *work) const { return {work, in_order_.data(), split}; }
-
-  void run(const Source<Real> &source, const Sink<Real> &sink, Real *work) const {
-    kernels_.prime(source, sink, in_order_.size() / prime_, prime_, roots_.data(), work);
-  }
-
- private:
-  const BatchKernels<Real> &kernels_;
-  size_t prime_;
-  Offsets in_order_;
-  std::vector<Real> roots_;
-};
-
 template <class Real>
 LineFft<Real>::LineFft(const Kernels<Real> &kernels, size_t n, bool returns)
     : kernels_(kernels), n_(n), radices_(choose_radices(n)) {
@@ -129,7 +96,7 @@ LineFft<Real>::LineFft(const Kernels<Real> &kernels, size_t n, bool returns)
       bluestein_ = std::make_unique<Bluestein>(kernels, n);
       return;
     }
-    prime_ = std::make_unique<PrimePass>(n, radices_.back(), kernels.element_size());
+    prime_ = std::make_unique<PrimePass<Real>>(kernels, n, radices_.back());
   }
   first_blocks_ = n / radices_.front();
   last_blocks_ = n / radices_.back();
@@ -173,12 +140,14 @@ LineFft<Real>::~LineFft() = default;
 
 template <class Real>
 size_t LineFft<Real>::work_size() const {
-  return bluestein_ ? bluestein_->work_size() : n_ * kernels_.element_size();
+  if (bluestein_) return bluestein_->work_size();
+  return prime_ ? prime_->work_size() : n_ * kernels_.element_size();
 }
 
 template <class Real>
 size_t LineFft<Real>::input_index(size_t slot) const {
   if (bluestein_) return slot;
+  if (radices_.size() == 1) return prime_->input_index(slot);
   const size_t radix = radices_.front();
   const size_t j = slot / radix;
   return ((slot % radix * (n_ / radix)) + (coprime_ ? radix * j : j)) % n_;
@@ -187,6 +156,10 @@ size_t LineFft<Real>::input_index(size_t slot) const {
 template <class Real>
 size_t LineFft<Real>::output_index(size_t slot) const {
   if (bluestein_) return slot;
+  if (prime_) {
+    const size_t digit = slot % radices_.back();
+    slot = slot - digit + prime_->output_index(digit);
+  }
   // Past the first radix, the index is the slot with its digits reversed.
   size_t rest = 0;
   for (size_t pass = radices_.size() - 1; pass > 0; --pass) {
@@ -230,7 +203,7 @@ void LineFft<Real>::run(const Source<Real> &source, const Sink<Real> &sink, Real
   }
   if (prime_) {
     if (radices_.size() > 1) run_head(source, work, upcoming);
-    prime_->run(radices_.size() > 1 ? prime_->in(work) : source, sink, work);
+    prime_->run(radices_.size() > 1 ? prime_->in(work) : source, sink, work, upcoming);
     return;
   }
   run_head(source, work, upcoming);

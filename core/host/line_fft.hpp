@@ -19,6 +19,9 @@ using toolkit::Direction;
 using Offsets = std::vector<ptrdiff_t>;
 
 template <class Real>
+class PrimePass;
+
+template <class Real>
 class LineFft {
  public:
   // Only with `returns` can it do run_and_return.
@@ -55,7 +58,7 @@ class LineFft {
 
   // The packing for split elements of which only the frequencies from -reach to reach count.
   [[nodiscard]] Packing packing_within(size_t reach) const {
-    return !bluestein_ && !coprime_ && 4 * reach <= n_ ? hollow : split;
+    return !bluestein_ && !prime_ && !coprime_ && 4 * reach <= n_ ? hollow : split;
   }
 
   // The source is read in full before the sink is written, so they may be the same memory.
@@ -129,7 +132,6 @@ class LineFft {
 
  private:
   class Bluestein;
-  class PrimePass;
 
   void add_return_twiddles();
   // All passes but the last.
@@ -151,7 +153,7 @@ class LineFft {
   size_t unit_ = 0;
   std::vector<Real> twiddles_;
   std::vector<Real> return_twiddles_;  // in the order of use
-  std::unique_ptr<PrimePass> prime_;
+  std::unique_ptr<PrimePass<Real>> prime_;
   std::unique_ptr<Bluestein> bluestein_;  // in place of the above, for a still larger prime factor
 };
 

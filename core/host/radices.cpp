@@ -29,9 +29,6 @@ const Costs &costs() {
   return chosen_kernels<double>().lanes == 8 ? wide_costs : narrow_costs;
 }
 
-// Past this, Bluestein's algorithm is faster than the defining sums.
-constexpr size_t largest_direct_prime = 127;
-
 struct Choice {
   std::vector<size_t> radices;
   double cost = std::numeric_limits<double>::infinity();
@@ -60,16 +57,29 @@ Choice best_choice(size_t n) {
   return best;
 }
 
+// These two are for each element, and infinite where they do not apply. Past 127, the roots of the
+// direct sums would crowd the cache.
+double summing_cost(size_t prime) {
+  return prime <= 127 ? costs().pass[2] + (static_cast<double>(prime) * 2 / 3) : Choice{}.cost;
+}
+
+double rader_cost(size_t prime) {
+  return (2 * best_choice(prime - 1).cost) + costs().pass[1] + (2 * costs().twiddles);
+}
+
 Choice best_choice_with_prime(size_t n) {
   size_t prime = n;
   for (size_t factor = 2; factor <= largest_radix; ++factor) {
     while (prime % factor == 0) prime /= factor;
   }
-  if (prime == 1 || prime > largest_direct_prime) return {};
+  // Below 17 squared, what is left is one prime.
+  if (prime == 1 || prime >= 289) return {};
+  const double cost = std::min(summing_cost(prime), rader_cost(prime));
+  if (!std::isfinite(cost)) return {};
   Choice choice = prime == n ? Choice{.radices = {}, .cost = 0} : best_choice(n / prime);
   std::erase(choice.radices, 1);
   choice.radices.push_back(prime);
-  choice.cost += costs().pass[2] + (static_cast<double>(prime) / 2);
+  choice.cost += cost;
   return choice;
 }
 
@@ -81,6 +91,10 @@ std::vector<size_t> choose_radices(size_t n) {
 
 std::vector<size_t> choose_radices_with_prime(size_t n) {
   return best_choice_with_prime(n).radices;
+}
+
+bool suits_rader(size_t prime) {
+  return rader_cost(prime) < summing_cost(prime);
 }
 
 double line_cost(size_t n) {

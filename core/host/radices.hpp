@@ -10,9 +10,12 @@ namespace ferry::host {
 // the largest radix.
 std::vector<size_t> choose_radices(size_t n);
 
-// The same for a length with one larger prime factor, which comes last and is summed directly. It
-// may be the only radix. Empty if n is no such length, or if Bluestein's algorithm is cheaper.
+// The same for a length with one larger prime factor, which comes last and may be the only radix.
+// Empty for any other length, and for a prime that is left to Bluestein's algorithm.
 std::vector<size_t> choose_radices_with_prime(size_t n);
+
+// Whether Rader's algorithm is cheaper for that prime than the defining sums.
+bool suits_rader(size_t prime);
 
 // About the cycles for W transforms of this length at once.
 double line_cost(size_t n);

@@ -150,6 +150,24 @@ TEST_CASE("1D FFTs of every length from 1 to 256", "[fft]") {
   sample.run();
 }
 
+// The prime's pass follows one pass or several, with twiddles or without.
+TEST_CASE("batches of FFTs with one large prime factor", "[fft]") {
+  Sample sample;
+  for (const int64_t n : {257, 263, 281, 283, 18 * 17, 32 * 19, 12 * 37, 20 * 41, 27 * 37}) {
+    for (const uint64_t variant : {0, 1}) {
+      sample.add([=] {
+        check_fft({.rank = 1,
+                   .n = {n, 1, 1},
+                   .real = false,
+                   .count = 3,
+                   .variant = Variant::nth(variant)},
+                  n);
+      });
+    }
+  }
+  sample.run();
+}
+
 TEST_CASE("long 1D FFTs, primes included", "[fft]") {
   Sample sample;
   for (const int64_t n : {289, 1009, 1331, 2197, 4096, 5040, 10007, 2 * 10007, 65537, 131072}) {
@@ -207,7 +225,7 @@ TEST_CASE("large 2D and 3D FFTs", "[fft]") {
   sample.run();
 }
 
-// The host has kernels for each short length, along each axis, and sums a large prime directly.
+// The host has kernels for each short length, along each axis, and two ways with a large prime.
 TEST_CASE("FFTs of small boxes with contiguous rows", "[fft]") {
   Sample sample;
   std::mt19937_64 random(4);

@@ -2,9 +2,10 @@
 //
 //   rows  <- along x ->  a slab, in scratch  <- along y ->  planes  <- along z ->  spectrum
 //
-// A *slab* is a few planes, enough for their rows to fill the lanes. Rows are turned into the lanes
-// W at a time, or 2W if they are real: one complex line then holds two. Along y and z, neighbouring
-// columns are interleaved elements already. Along z, a whole plane counts as one row of columns.
+// A *slab* is a few planes, enough for their rows to fill the lanes. A short row is transformed
+// where it lies, and longer ones are first turned into the lanes. Two real rows make one complex
+// line. Along y and z, neighbouring columns are interleaved elements already. Along z, a whole
+// plane counts as one row of columns.
 //
 // The planes lie in the output. Only complex-to-real, whose output has no room for them, keeps them
 // in scratch, and runs from right to left.
@@ -128,7 +129,7 @@ class BoxFft final : public Transform {
   size_t row_;    // reals in a row of the spectrum
   size_t pitch_;  // and from row to row in a slab
   size_t slab_planes_;
-  size_t x_groups_;  // that take each step along x together, so that no step waits for the last
+  size_t x_groups_;  // that share each call of a kernel along x
   size_t line_size_;
   size_t work_size_;
   int64_t slabs_;
@@ -381,12 +382,16 @@ template <class Real>
 std::unique_ptr<Transform> make_box_fft(const ferry_fft_desc &desc) {
   if (desc.rank != 3 || (desc.flags & FERRY_FFT_IDLE_LAST) != 0) return nullptr;
   const bool real = desc.kind == FERRY_FFT_REAL;
-  const bool is_contiguous = desc.signal_stride[0] == 1 &&
-                             (real || desc.signal_stride[1] == desc.n[0]) &&
-                             desc.spectrum_stride[0] == 1 &&
-                             desc.spectrum_stride[1] == (real ? (desc.n[0] / 2) + 1 : desc.n[0]);
-  if (!is_contiguous || chosen_batch_kernels<Real>().turn_rows == nullptr || desc.n[0] < 8 ||
-      std::ranges::min(desc.n) < 4 || std::ranges::max(desc.n) > 256)
+  const int64_t row = real ? (desc.n[0] / 2) + 1 : desc.n[0];
+  const bool is_contiguous = desc.signal_stride[0] == 1 && desc.spectrum_stride[0] == 1 &&
+                             (real || desc.signal_stride[1] == row) &&
+                             desc.spectrum_stride[1] == row;
+  // The least lengths fill half the lanes along x, and all of them along z. A plane must stay in
+  // cache, beside the next.
+  const bool has_size = desc.n[0] >= 8 && std::ranges::min(desc.n) >= 4 &&
+                        std::ranges::max(desc.n) <= 256 &&
+                        row * desc.n[1] * 2 * sizeof(Real) <= (256 << 10);
+  if (!is_contiguous || !has_size || chosen_batch_kernels<Real>().turn_rows == nullptr)
     return nullptr;
   return std::make_unique<BoxFft<Real>>(desc);
 }

@@ -62,7 +62,7 @@ struct BatchKernels {
                 const Real *roots, Real *work);
   size_t prime_outputs;  // the pairs of outputs that it sums at once
 
-  // Only the wide instruction sets have the rest, and `whole`.
+  // Only the wide instruction sets have the rest, and the whole transforms above.
 
   // From rows to lanes, and back. The way back reads at least W vectors of each group.
   void (*turn_rows)(const RowsAt<const Real> &rows, Real *vectors, const Turns &turns);
