@@ -11,6 +11,7 @@ gpu_dep = declare_dependency(
       'gpu/dense_fft.cpp',
       'gpu/device.cpp',
       'gpu/device_map.cpp',
+      'gpu/device_tables.cpp',
       'gpu/event.cpp',
       'gpu/life.cpp',
       'gpu/own/axis.cpp',

@@ -39,6 +39,11 @@ std::optional<int32_t> slurm_local_size(const char *tasks_per_node) {
   return std::nullopt;
 }
 
+// Under srun, Cray's MPI plugin for Slurm sets only PMI's variable.
+std::optional<int32_t> pals_local_size(const char *own) {
+  return first_of({own, "PMI_LOCAL_SIZE"});
+}
+
 struct Launcher {
   const char *local_rank;
   const char *local_size;
@@ -47,12 +52,13 @@ struct Launcher {
 
 // The innermost come first and Slurm last: ranks that mpirun, Flux or torchrun starts inside a
 // Slurm job all inherit one set of Slurm's.
-constexpr std::array<Launcher, 9> launchers{{
+constexpr std::array<Launcher, 10> launchers{{
     {"LOCAL_RANK", "LOCAL_WORLD_SIZE"},
     {"OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE"},
     {"MV2_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_SIZE"},
     {"MPI_LOCALRANKID", "MPI_LOCALNRANKS"},
-    {"PALS_LOCAL_RANKID", "PALS_LOCAL_SIZE"},
+    {"MVP_COMM_WORLD_LOCAL_RANK", "MVP_COMM_WORLD_LOCAL_SIZE"},
+    {"PALS_LOCAL_RANKID", "PALS_LOCAL_SIZE", pals_local_size},
     {"FLUX_TASK_LOCAL_ID", "FLUX_JOB_SIZE", flux_local_size},
     {"JSM_NAMESPACE_LOCAL_RANK", "JSM_NAMESPACE_LOCAL_SIZE"},
     {"PMI_LOCAL_RANK", "PMI_LOCAL_SIZE"},
@@ -68,6 +74,15 @@ bool only_looks_launched(const Launcher *launcher) {
          variable(launcher->local_size).empty();
 }
 
+// That plugin gives srun's own tasks Cray's variables. Cray's mpiexec would also set
+// PALS_LOCAL_SIZE.
+bool is_started_by_srun(const Launcher *launcher) {
+  return launcher == &launchers.back() ||
+         (launcher != nullptr && launcher->read_size == pals_local_size &&
+          !number(launcher->local_size) && number("SLURM_STEP_ID") &&
+          number("SLURM_LOCALID") == number(launcher->local_rank));
+}
+
 }  // namespace
 
 Launch read_launch() {
@@ -78,15 +93,16 @@ Launch read_launch() {
   const std::optional<int32_t> rank =
       launcher == &launchers.front() && number("RANK")
           ? number("RANK")
-          : first_of({"OMPI_COMM_WORLD_RANK", "MV2_COMM_WORLD_RANK", "PMI_RANK", "PALS_RANKID",
-                      "PMIX_RANK", "FLUX_TASK_RANK", "JSM_NAMESPACE_RANK", "SLURM_PROCID"});
+          : first_of({"OMPI_COMM_WORLD_RANK", "MV2_COMM_WORLD_RANK", "MVP_COMM_WORLD_RANK",
+                      "PMI_RANK", "PALS_RANKID", "PMIX_RANK", "FLUX_TASK_RANK",
+                      "JSM_NAMESPACE_RANK", "SLURM_PROCID"});
   launch.rank = rank.value_or(0);
   if (launcher != nullptr) launch.local_rank = number(launcher->local_rank).value_or(0);
   if ((launcher == nullptr && !rank) || only_looks_launched(launcher)) return launch;
   launch.local_size =
       launcher != nullptr ? launcher->read_size(launcher->local_size) : std::nullopt;
   if (launch.local_size < 1) launch.local_size.reset();
-  if (launcher == &launchers.back()) launch.cores = number("SLURM_CPUS_PER_TASK");
+  if (is_started_by_srun(launcher)) launch.cores = number("SLURM_CPUS_PER_TASK");
   return launch;
 }
 

@@ -36,6 +36,10 @@ inline constexpr auto setting_rows = std::to_array<SettingRow>({
     {"FERRY_SIM_DEVICES", "2", true},
     {"FERRY_SIM_MEMORY", "4G", true},
     {"FERRY_SIM_FAIL", "never", true},
+    {"FERRY_SIM_DEATH", "never", true},
+    {"FERRY_SIM_BUSY", "off", true},
+    {"FERRY_SIM_WAVE", "32", true},
+    {"FERRY_SIM_SHARED_MEMORY", "64K", true},
     {"FERRY_SIM_FFT", "hipfft", true},
     {"FERRY_TEST_MOST_CELLS", "2147483647", true},
 });

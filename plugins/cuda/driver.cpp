@@ -66,13 +66,16 @@ int32_t device_in_use() {
 }
 
 // NOLINTNEXTLINE(misc-use-internal-linkage): gpu/runtime.hpp declares it
-uint64_t number_of_block(void *block) {
+uint64_t number_of_block(void *block, uint64_t if_unknown) {
   static const DriverCall<decltype(cuPointerGetAttribute)> get_attribute("cuPointerGetAttribute");
   unsigned long long number = 0;
-  return get_attribute.attempt(&number, CU_POINTER_ATTRIBUTE_BUFFER_ID,
-                               reinterpret_cast<CUdeviceptr>(block)) == CUDA_SUCCESS
-             ? number + 1
-             : 0;
+  const CUresult result = get_attribute.attempt(&number, CU_POINTER_ATTRIBUTE_BUFFER_ID,
+                                                reinterpret_cast<CUdeviceptr>(block));
+  if (result == CUDA_SUCCESS) return number + 1;
+  const bool is_gone = result == CUDA_ERROR_INVALID_VALUE || result == CUDA_ERROR_INVALID_CONTEXT ||
+                       result == CUDA_ERROR_CONTEXT_IS_DESTROYED ||
+                       result == CUDA_ERROR_DEINITIALIZED;
+  return is_gone ? 0 : if_unknown;
 }
 
 // For a pointer that is not CUDA's, the call succeeds and the attributes are null.

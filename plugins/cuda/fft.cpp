@@ -9,10 +9,11 @@
 namespace ferry::gpu::vendor {
 namespace {
 
-// A full card can also show as an internal error while planning, so that is worth a retry too.
+// A full card can also show as an internal error while planning.
 void check(cufftResult result, const char *call, bool planning = false) {
   if (result == CUFFT_SUCCESS) return;
-  const bool is_full = result == CUFFT_ALLOC_FAILED || (planning && result == CUFFT_INTERNAL_ERROR);
+  const bool is_full = result == CUFFT_ALLOC_FAILED ||
+                       (planning && result == CUFFT_INTERNAL_ERROR && is_nearly_full());
   throw Failure(is_full ? FERRY_OUT_OF_MEMORY : FERRY_FAILURE,
                 fmt::format("{} failed with cufftResult {}{}", call, static_cast<int>(result),
                             is_full ? ", most likely for lack of device memory. Free some" : ""));
@@ -59,6 +60,10 @@ bool needs_real_lines(const FftShape & /*shape*/) {
 // cuFFT's manual says that it may combine the members of a batch.
 bool mixes_members() {
   return true;
+}
+
+bool shares_tables() {
+  return false;
 }
 
 long long largest_batch(const FftShape & /*shape*/) {

@@ -51,13 +51,32 @@ auto with_room(const Make &make) {
   return make();
 }
 
+// The vendors' FFTs have general codes of failure, which a full device also gives. This tells which
+// it is. It throws if the device has failed altogether.
+inline bool is_nearly_full() {
+  ferry_device_info info{};
+  vendor::describe_device(info);
+  return info.free_bytes < (uint64_t{512} << 20U);
+}
+
+// After a kernel's fault, CUDA fails every call. The core then gives one warning.
+inline bool has_failed_for_good() noexcept {
+  try {
+    vendor::destroy_event(vendor::create_event());
+  } catch (const std::exception &error) {
+    const auto *const failure = dynamic_cast<const Failure *>(&error);
+    return failure != nullptr && failure->status() == FERRY_FAILURE;
+  }
+  return false;
+}
+
 // For destructors, which can only log a failure.
 template <class Body>
 void clean_up(const Body &body) noexcept {
   try {
     body();
   } catch (const std::exception &error) {
-    services().log(FERRY_LOG_ERROR, error.what());
+    if (!has_failed_for_good()) services().log(FERRY_LOG_ERROR, error.what());
   }
 }
 

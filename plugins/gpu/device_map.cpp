@@ -30,7 +30,7 @@ std::vector<Target> find_targets(const ferry_map_desc &desc) {
 }  // namespace
 
 template <class Real>
-DeviceMap<Real>::DeviceMap(const ferry_map_desc &desc)
+DeviceMap<Real>::DeviceMap(DeviceTables &tables, const ferry_map_desc &desc)
     : cells_(desc.cells),
       entries_(desc.count),
       weight_((desc.flags & FERRY_MAP_AVERAGE) != 0 ? 0.5 : 1) {
@@ -40,10 +40,10 @@ DeviceMap<Real>::DeviceMap(const ferry_map_desc &desc)
   for (int64_t g = 0; g < entries_; ++g) {
     sources[g] = desc.index[g] >= 0 ? 2 * desc.index[g] : (2 * desc.mirror[g]) + 1;
   }
-  sources_ = upload(sources);
+  sources_ = tables.add(sources);
   const std::vector<Target> targets = find_targets(desc);
   target_count_ = std::ssize(targets);
-  targets_ = upload(targets);
+  targets_ = tables.add(targets);
 }
 
 template <class Real>

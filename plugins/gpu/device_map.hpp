@@ -1,7 +1,7 @@
 // An index map that is uploaded once, in the forms that the gather and scatter kernels read.
 #pragma once
 
-#include "gpu/device_table.hpp"
+#include "gpu/device_tables.hpp"
 #include "gpu/kernels.hpp"
 #include "gpu/vendor.hpp"
 
@@ -11,7 +11,7 @@ template <class Real>
 class DeviceMap {
  public:
   // Declines with FERRY_UNSUPPORTED what its 32-bit tables cannot index.
-  explicit DeviceMap(const ferry_map_desc &desc);
+  DeviceMap(DeviceTables &tables, const ferry_map_desc &desc);
 
   // With several planes, a field is that many boxes and its list is [entry][plane]. The boxes of
   // all fields must then be consecutive.
@@ -28,8 +28,8 @@ class DeviceMap {
   int64_t entries_;
   int64_t target_count_ = 0;
   Real weight_;
-  DeviceTable<uint32_t> sources_;
-  DeviceTable<Target> targets_;
+  DeviceTables::Table<uint32_t> sources_;
+  DeviceTables::Table<Target> targets_;
 };
 
 }  // namespace ferry::gpu

@@ -39,9 +39,10 @@ uint64_t count_resets(int32_t device) noexcept {
 Life::Life() : device_(std::max(vendor::current_device(), 0)), resets_(count_resets(device_)) {
   Watch *const watch = watch_of(device_);
   if (watch == nullptr) return;
-  const BesideCapture beside;
   const std::lock_guard lock(watch->mutex);
-  if (!watch->is_placed) watch->witness = vendor::place_witness();
+  if (watch->is_placed) return;
+  const BesideCapture beside;
+  watch->witness = vendor::place_witness();
   watch->is_placed = watch->witness.block != nullptr;
 }
 

@@ -18,6 +18,7 @@ class Life {
   // The first asks the vendor. The second gives the latest answer, which is enough within a call.
   [[nodiscard]] bool is_over() const { return count_resets(device_) != resets_; }
   [[nodiscard]] bool was_over() const;
+  [[nodiscard]] int32_t device() const { return device_; }
 
  private:
   int32_t device_;

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <atomic>
 #include <mutex>
 #include <span>
 #include <tuple>
@@ -14,6 +15,24 @@
 namespace ferry::gpu {
 namespace {
 
+// A bit for each device on which a reset has ended a plan whose tables new plans would share. Such
+// a plan cannot be destroyed, since that would free addresses that may be someone else's by now.
+std::atomic<uint64_t> has_dead_tables;
+
+uint64_t bit_of(int32_t device) {
+  return uint64_t{1} << (static_cast<uint32_t>(device) % 64);
+}
+
+void note_dead_tables(int32_t device) noexcept {
+  if (!vendor::shares_tables() || (has_dead_tables.fetch_or(bit_of(device)) & bit_of(device)) != 0)
+    return;
+  services().log(FERRY_LOG_WARN,
+                 "the device was reset while the vendor's FFT had plans on it, and new plans would "
+                 "share their lost tables. "
+                 "So ferry's own kernel or the host does that work from now on. Call "
+                 "ferry_finalize before a reset.");
+}
+
 // Whoever takes a plan out of the cache has it alone, and queues its work behind the last user's.
 class CachedPlan {
  public:
@@ -23,7 +42,10 @@ class CachedPlan {
 
   // A plan may be dropped from any device, on any thread.
   ~CachedPlan() {
-    if (life_.is_over()) return;
+    if (life_.is_over()) {
+      if (has_plan_) note_dead_tables(device_);
+      return;
+    }
     int32_t before = -1;
     clean_up([&] {
       before = vendor::current_device();
@@ -147,6 +169,13 @@ void run_cached_fft(const vendor::FftShape &shape, bool forward, const void *inp
       throw toolkit::Amended(FERRY_FAILURE, failure, "The output may have been updated.");
     }
   }
+}
+
+void require_vendors_fft() {
+  if (const char *cause = vendor::why_no_fft()) throw Failure(FERRY_UNSUPPORTED, cause);
+  if (has_dead_tables != 0 && (has_dead_tables & bit_of(vendor::current_device())) != 0)
+    throw Failure(FERRY_UNSUPPORTED,
+                  "a reset of the device has ended the tables of the vendor's FFT");
 }
 
 void drop_idle_plans() noexcept {

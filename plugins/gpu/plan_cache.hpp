@@ -13,6 +13,9 @@ inline constexpr size_t most_idle_plans = 32;
 void run_cached_fft(const vendor::FftShape &shape, bool forward, const void *input, void *output,
                     void *stream, bool is_repeatable = true);
 
+// Throws FERRY_UNSUPPORTED if the vendor has no FFT that can be trusted on the current device.
+void require_vendors_fft();
+
 void drop_idle_plans() noexcept;
 
 }  // namespace ferry::gpu

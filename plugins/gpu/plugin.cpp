@@ -1,6 +1,7 @@
 // The plugin's entry point, probe and table.
 #include "gpu/context.hpp"
 #include "gpu/device.hpp"
+#include "gpu/device_tables.hpp"
 #include "gpu/own/operators.hpp"
 #include "gpu/plan_cache.hpp"
 #include "gpu/route.hpp"
@@ -36,7 +37,8 @@ const ferry_route *routes(const void *group, int32_t *count) noexcept {
 ferry_table make_table() {
   const char *const no_fft = vendor::why_no_fft();
   if (no_fft != nullptr) report_no_vendor_fft(no_fft);
-  const ferry_status status = services().add_reclaimer([](void *) { drop_idle_plans(); }, nullptr);
+  const ferry_status status =
+      services().add_reclaimer([](void *) { drop_idle_plans(), drop_upload_streams(); }, nullptr);
   if (status != FERRY_SUCCESS) throw Failure(status);
   return {.struct_size = sizeof(ferry_table),
           .allocation = &allocation_group,

@@ -80,20 +80,21 @@ size_t most_shared_bytes() {
   return attribute(shared_bytes_attribute);
 }
 
-// A number that no other block of this process has had, or 0 if the address is in no block. The
-// vendor's file defines it.
-uint64_t number_of_block(void *block);
+// A number that no other block of this process has had, or 0 if the address is in no block. It is
+// `if_unknown` where the device has failed and cannot tell. The vendor's file defines it.
+uint64_t number_of_block(void *block, uint64_t if_unknown);
 
 Witness place_witness() {
   Witness witness;
   if (FERRY_NATIVE(Malloc)(&witness.block, 1) == FERRY_NATIVE(Success))
-    return {witness.block, number_of_block(witness.block)};
+    return {witness.block, number_of_block(witness.block, 0)};
   forget_error();
   return {};
 }
 
+// Work that a reset has ended counts as complete, so a fault must never pass for one.
 bool is_still_there(const Witness &witness) {
-  return number_of_block(witness.block) == witness.number;
+  return number_of_block(witness.block, witness.number) == witness.number;
 }
 
 int32_t device_count() {

@@ -53,14 +53,15 @@ std::vector<int32_t> sticks_worth_pruning_to(const ferry_pw_desc &desc) {
 }
 
 template <class Real>
-StickStage<Real>::StickStage(const ferry_stick_desc &desc, const toolkit::BoxMap &in_plane)
+StickStage<Real>::StickStage(DeviceTables &tables, const ferry_stick_desc &desc,
+                             const toolkit::BoxMap &in_plane)
     : planes_(desc.n[2]),
       sticks_(desc.stick_count),
       lines_(lines_for(desc.stick_count)),
       scatter_factor_(toolkit::stick_scatter_factor(desc.kind)),
       along_z_({planes_, 1, 1}, false),
-      turn_(in_plane.descriptor()),
-      map_(padded(toolkit::stick_map(desc), lines_ * planes_).descriptor()) {}
+      turn_(tables, in_plane.descriptor()),
+      map_(tables, padded(toolkit::stick_map(desc), lines_ * planes_).descriptor()) {}
 
 template <class Real>
 void StickStage<Real>::gather(const Real *box, Real *list, int64_t fields,

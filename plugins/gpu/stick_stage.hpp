@@ -23,7 +23,7 @@ template <class Real>
 class StickStage {
  public:
   // `in_plane` maps one plane of the box to the sticks. Declines sticks of one point.
-  StickStage(const ferry_stick_desc &desc, const toolkit::BoxMap &in_plane);
+  StickStage(DeviceTables &tables, const ferry_stick_desc &desc, const toolkit::BoxMap &in_plane);
 
   // As a DeviceMap's. The fields' boxes are consecutive.
   void gather(const Real *box, Real *list, int64_t fields, const Distances &distances, double scale,

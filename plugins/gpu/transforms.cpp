@@ -7,6 +7,7 @@
 #include "gpu/dense_fft.hpp"
 #include "gpu/device_map.hpp"
 #include "gpu/own/operators.hpp"
+#include "gpu/plan_cache.hpp"
 #include "gpu/route.hpp"
 #include "gpu/stick_stage.hpp"
 #include "toolkit/box_map.hpp"
@@ -66,7 +67,7 @@ class Fft final : public toolkit::Transform {
 template <class Real>
 class Map final : public toolkit::Transform {
  public:
-  explicit Map(const ferry_map_desc &desc) : map_(desc) {}
+  explicit Map(const ferry_map_desc &desc) : map_(tables_, desc) { tables_.upload(); }
 
   void run(Direction direction, const ferry_work &work) const override {
     const Real *const from = input_field<Real>(work, 0, 2);
@@ -81,6 +82,7 @@ class Map final : public toolkit::Transform {
   }
 
  private:
+  DeviceTables tables_;
   DeviceMap<Real> map_;
 };
 
@@ -93,7 +95,9 @@ class PlaneWave final : public toolkit::Transform {
   template <class... Args>
   PlaneWave(const DenseFft<Real> &dense, const std::array<int64_t, 2> &allocated,
             const Args &...args)
-      : dense_(dense), allocated_(allocated), selection_(args...) {}
+      : dense_(dense), allocated_(allocated), selection_(tables_, args...) {
+    tables_.upload();
+  }
 
   void run(Direction direction, const ferry_work &work) const override {
     const bool forward = direction == Direction::forward;
@@ -119,6 +123,7 @@ class PlaneWave final : public toolkit::Transform {
  private:
   DenseFft<Real> dense_;
   std::array<int64_t, 2> allocated_;
+  DeviceTables tables_;
   Selection selection_;
 };
 
@@ -150,8 +155,10 @@ template <class Real>
 class Sticks final : public toolkit::Transform {
  public:
   explicit Sticks(const ferry_stick_desc &desc)
-      : stage_(desc, every_cell(desc.stick_count)),
-        distances_{.box = 2 * desc.n[2] * desc.stick_count, .list = 0} {}
+      : stage_(tables_, desc, every_cell(desc.stick_count)),
+        distances_{.box = 2 * desc.n[2] * desc.stick_count, .list = 0} {
+    tables_.upload();
+  }
 
   void run(Direction direction, const ferry_work &work) const override {
     for (int64_t field = 0; field < work.count; ++field) {
@@ -172,6 +179,7 @@ class Sticks final : public toolkit::Transform {
     return map;
   }
 
+  DeviceTables tables_;
   StickStage<Real> stage_;
   Distances distances_;
 };
@@ -186,6 +194,7 @@ toolkit::Transform *make_unpruned(const Desc &desc) {
 
 template <class Real>
 toolkit::Transform *make(const ferry_fft_desc &desc) {
+  require_vendors_fft();
   return new Fft<Real>(desc);
 }
 
@@ -196,17 +205,19 @@ toolkit::Transform *make(const ferry_map_desc &desc) {
 
 template <class Real>
 toolkit::Transform *make(const ferry_stick_desc &desc) {
+  require_vendors_fft();
   return new Sticks<Real>(desc);
 }
 
 template <class Real>
 toolkit::Transform *make(const ferry_plane_desc &desc) {
+  require_vendors_fft();
   return make_unpruned<Real>(desc);
 }
 
 template <class Real>
 toolkit::Transform *make_on_vendors_fft(const ferry_pw_desc &desc) {
-  if (const char *cause = vendor::why_no_fft()) throw Failure(FERRY_UNSUPPORTED, cause);
+  require_vendors_fft();
   const std::vector<int32_t> sticks = sticks_worth_pruning_to(desc);
   if (sticks.empty()) return make_unpruned<Real>(desc);
   const ferry_stick_desc half{.struct_size = sizeof half,

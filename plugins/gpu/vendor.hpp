@@ -105,6 +105,9 @@ bool needs_real_lines(const FftShape &shape);
 // Whether the members of a batch may reach each other's results.
 bool mixes_members();
 
+// Whether plans share their tables, so that one which a reset has ended can spoil a new one.
+bool shares_tables();
+
 // The most members that a batch of this shape may have. With 0, the shape cannot be run at all.
 long long largest_batch(const FftShape &shape);
 

@@ -89,10 +89,11 @@ const HipFft &hipfft() {
 void check(int result, const char *call) {
   if (result == fft_success) return;
   const bool is_full =
-      result == fft_allocation_failed || result == fft_parse_error || result == fft_exec_failed;
+      result == fft_allocation_failed ||
+      ((result == fft_parse_error || result == fft_exec_failed) && is_nearly_full());
   throw Failure(is_full ? FERRY_OUT_OF_MEMORY : FERRY_FAILURE,
                 fmt::format("{} failed with hipfftResult {}{}", call, result,
-                            is_full ? ", as it does when the device is out of memory" : ""));
+                            is_full ? ", and the device is out of memory or nearly so" : ""));
 }
 
 int native(const FftShape &shape) {
@@ -133,6 +134,11 @@ bool needs_real_lines(const FftShape &shape) {
 
 bool mixes_members() {
   return false;
+}
+
+// rocFFT keeps them by length and device, for as long as any plan refers to them.
+bool shares_tables() {
+  return true;
 }
 
 // Some of rocFFT's kernels lay the batch, a batch's planes or a real grid's rows along an axis of

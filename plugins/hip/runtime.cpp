@@ -108,8 +108,8 @@ ferry_memtype locate(const void *pointer, int32_t &device) {
   return type == hipMemoryTypeHost ? FERRY_MEMORY_PINNED : FERRY_MEMORY_HOST;
 }
 
-// Some releases write only 32 bits.
-uint64_t number_of_block(void *block) {
+// Some releases write only 32 bits. No process outlives a fault of the device.
+uint64_t number_of_block(void *block, uint64_t /*if_unknown*/) {
   uint64_t number = 0;
   if (hipPointerGetAttribute(&number, HIP_POINTER_ATTRIBUTE_BUFFER_ID, block) == hipSuccess)
     return number + 1;

@@ -102,12 +102,11 @@ void ThreadBlock::watch(const void *address, bool writes) {
 namespace ferry::gpu::vendor {
 
 int32_t threads_in_wave() {
-  return 32;
+  return sim::machine().wave;
 }
 
-// That of AMD's cards and of sm_75, which have the least.
 size_t most_shared_bytes() {
-  return size_t{64} << 10;
+  return sim::machine().shared_bytes;
 }
 
 }  // namespace ferry::gpu::vendor

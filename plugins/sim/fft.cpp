@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "sim/machine.hpp"
@@ -23,6 +24,12 @@ constexpr size_t table_bytes = 4096;
 
 const ferry_fft_group &host_fft() {
   return *services().host->fft;
+}
+
+// The device and its count of resets, for each plan that has not been destroyed.
+std::multiset<std::pair<int32_t, uint64_t>> &births() {
+  static auto &all = *new std::multiset<std::pair<int32_t, uint64_t>>;
+  return all;
 }
 
 struct PlanState {
@@ -73,6 +80,8 @@ struct PlanState {
   void *host_plan = nullptr;
   int32_t device = working_device();
   uint64_t resets = machine().resets[device];
+  bool has_dead_tables = shares_tables() && births().lower_bound({device, 0}) !=
+                                                births().lower_bound({device, resets});
   int64_t queued = 0;
   int64_t finished = 0;
   bool destroyed = false;
@@ -148,6 +157,7 @@ void execute(const PlanState &plan, bool forward, const void *input, void *outpu
   }
   for (const int64_t member : spoilt)
     poison(to + (member * shape.output_distance * output_width), plan.output_size * output_width);
+  if (plan.has_dead_tables) poison(to, output_bytes);
   if (to_real || (from_real && !keeps_real_input())) poison(from, input_bytes);
 }
 
@@ -166,6 +176,10 @@ bool mixes_members() {
   return machine().is_like_cufft;
 }
 
+bool shares_tables() {
+  return !machine().is_like_cufft;
+}
+
 long long largest_batch(const FftShape & /*shape*/) {
   return std::numeric_limits<long long>::max();
 }
@@ -180,6 +194,7 @@ FftPlan create_fft(FftShape shape, size_t &work_bytes) {
   auto plan = std::make_unique<FftHandle>(
       FftHandle{.state = std::make_shared<PlanState>(shape), .tables = nullptr});
   Handles &handles = machine().handles[plan->state->device];
+  std::multiset birth{std::pair(plan->state->device, plan->state->resets)};
   handles.add(plan.get());
   try {
     plan->tables = allocate(table_bytes, FERRY_MEMORY_DEVICE);
@@ -187,6 +202,7 @@ FftPlan create_fft(FftShape shape, size_t &work_bytes) {
     handles.remove(plan.get());
     throw;
   }
+  births().merge(birth);
   work_bytes = plan->state->work_bytes();
   ++machine().counters.plans;
   ++machine().counters.plans_made;
@@ -197,6 +213,7 @@ void destroy_fft(FftPlan plan) {
   const VendorCall call(__func__, VendorCall::ends);
   const std::unique_ptr<FftHandle> owner(static_cast<FftHandle *>(plan));
   machine().handles[owner->state->device].remove(plan);
+  births().erase(births().find({owner->state->device, owner->state->resets}));
   owner->state->destroyed = true;
   --machine().counters.plans;
   release(owner->tables, FERRY_MEMORY_DEVICE);

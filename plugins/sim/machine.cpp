@@ -32,10 +32,14 @@ void fail(const std::string &message, ferry_status status) {
 }
 
 VendorCall::VendorCall(const char *name, Kind kind) : lock_(machine().mutex) {
-  if (++machine().counters.calls != machine().failing_call) return;
-  injected_ =
-      fmt::format("call {}, {}, fails as FERRY_SIM_FAIL asks", machine().failing_call, name);
-  if (kind == starts) fail(injected_);
+  Machine &m = machine();
+  m.has_stopped = m.is_dead;
+  m.is_dead |= ++m.counters.calls == m.dying_call;
+  if (m.counters.calls == m.failing_call)
+    injected_ = fmt::format("call {}, {}, fails as FERRY_SIM_FAIL asks", m.failing_call, name);
+  if (m.is_dead && kind != asks)
+    injected_ = fmt::format("{} fails, since the card died at call {}", name, m.dying_call);
+  if (kind != ends && !injected_.empty()) fail(injected_);
 }
 
 void VendorCall::finish() const {
@@ -49,6 +53,8 @@ void note_fault(const std::string &message) {
 
 void reset_device() {
   const std::lock_guard lock(machine().mutex);
+  machine().is_dead = machine().has_stopped = false;
+  machine().dying_call = 0;
   drop_queues(working_device());
   drop_blocks(working_device());
   machine().handles[working_device()].end_all();
@@ -56,6 +62,7 @@ void reset_device() {
 }
 
 int32_t working_device() {
+  if (machine().is_busy) fail("the device is busy, and refuses a context");
   selected = std::max(selected, 0);
   has_context[selected] = true;
   return selected;
@@ -75,6 +82,11 @@ int32_t probe() {
   m.devices = toolkit::read_integer("FERRY_SIM_DEVICES", 1, most_devices);
   m.memory = toolkit::read_bytes("FERRY_SIM_MEMORY");
   m.failing_call = toolkit::read_integer("FERRY_SIM_FAIL", 0, std::numeric_limits<int32_t>::max());
+  m.dying_call = toolkit::read_integer("FERRY_SIM_DEATH", 0, std::numeric_limits<int32_t>::max());
+  m.is_busy = toolkit::read_switch("FERRY_SIM_BUSY");
+  m.wave =
+      32 << toolkit::read_choice("FERRY_SIM_WAVE", std::array<std::string_view, 2>{"32", "64"});
+  m.shared_bytes = toolkit::read_bytes("FERRY_SIM_SHARED_MEMORY");
   constexpr std::array<std::string_view, 3> ffts{"hipfft", "cufft", "off"};
   const std::string_view fft = ffts[toolkit::read_choice("FERRY_SIM_FFT", ffts)];
   m.has_fft = fft != "off";
@@ -83,7 +95,7 @@ int32_t probe() {
 }
 
 int32_t device_count() {
-  const VendorCall call(__func__);
+  const VendorCall call(__func__, VendorCall::asks);
   return machine().devices;
 }
 
@@ -93,7 +105,7 @@ int32_t current_device() {
 }
 
 int32_t device_in_use() {
-  const VendorCall call(__func__);
+  const VendorCall call(__func__, VendorCall::asks);
   if (selected >= 0) return selected;
   const auto *const found = std::ranges::find(has_context, true);
   return found == has_context.end() ? -1 : static_cast<int32_t>(found - has_context.begin());
@@ -102,7 +114,7 @@ int32_t device_in_use() {
 void select_device(int32_t device) {
   const VendorCall call(__func__);
   if (device < 0 || device >= machine().devices) fail(fmt::format("there is no device {}", device));
-  selected = device;
+  if (!machine().is_busy) selected = device;
   working_device();
 }
 

@@ -55,6 +55,14 @@ struct Machine {
   int32_t devices = 2;
   size_t memory = size_t{4} << 30;  // of each device
   int64_t failing_call = 0;         // counted from 1; 0 is none
+  // From this call on, all that need a context fail, as CUDA's do after a kernel's fault. If that
+  // call is a wait, its work is done first. No other queued work ever runs.
+  int64_t dying_call = 0;
+  bool is_dead = false;
+  bool has_stopped = false;  // which it has from the next call on
+  bool is_busy = false;      // every device refuses a context
+  int32_t wave = 32;
+  size_t shared_bytes = size_t{64} << 10;  // for a block
   bool has_fft = true;
   bool is_like_cufft = false;
   std::array<std::atomic<uint64_t>, most_devices> resets{};
@@ -74,7 +82,8 @@ Machine &machine();
 class VendorCall {
  public:
   // A call that waits or frees does its work even so, as a real one does, and reports in finish().
-  enum Kind : uint8_t { starts, ends };
+  // One that only `asks` needs no context.
+  enum Kind : uint8_t { starts, ends, asks };
 
   explicit VendorCall(const char *name, Kind kind = starts);
 
@@ -90,7 +99,7 @@ class VendorCall {
 void note_fault(const std::string &message);
 
 // Plays a caller who resets the working device. Its blocks, streams, events and plans are then
-// gone.
+// gone, and a device that has died works again.
 void reset_device();
 
 // The thread's device. As on real ones, it is 0 if none was selected.

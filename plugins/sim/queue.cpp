@@ -34,7 +34,7 @@ struct Queue {
       waiting.pop_front();
       ++finished;
       try {
-        work(device);
+        if (!machine().has_stopped) work(device);
       } catch (const std::exception &error) {
         note_fault(error.what());
       }

@@ -114,6 +114,7 @@ TEST_CASE("a rank takes the team only if it fits its share of the node", "[lifec
       {"LOCAL_RANK", "LOCAL_WORLD_SIZE"},
       {"OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE"},
       {"MV2_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_SIZE"},
+      {"MVP_COMM_WORLD_LOCAL_RANK", "MVP_COMM_WORLD_LOCAL_SIZE"},
       {"MPI_LOCALRANKID", "MPI_LOCALNRANKS"},
       {"PALS_LOCAL_RANKID", "PALS_LOCAL_SIZE"},
       {"FLUX_TASK_LOCAL_ID", "FLUX_JOB_SIZE"},
@@ -134,6 +135,15 @@ TEST_CASE("a rank takes the team only if it fits its share of the node", "[lifec
   CHECK(on_slurm_node("1") == 1);
   CHECK(on_slurm_node("2") == cores);
   CHECK(threads_under({{"SLURM_LOCALID", "0"}, {"SLURM_CPUS_PER_TASK", crowd}}) == cores);
+  Environment crays_srun{{"PALS_LOCAL_RANKID", "0"},
+                         {"PMI_LOCAL_SIZE", "1"},
+                         {"SLURM_LOCALID", "0"},
+                         {"SLURM_STEP_ID", "0"}};
+  CHECK(threads_under(crays_srun) == cores);
+  crays_srun["PMI_LOCAL_SIZE"] = crowd;
+  CHECK(threads_under(crays_srun) == 1);
+  crays_srun["SLURM_CPUS_PER_TASK"] = crowd;
+  CHECK(threads_under(crays_srun) == cores);
   CHECK(threads_under({{"SLURM_LOCALID", "0"}, {"SLURM_JOB_ID", "7"}}) == cores);
   CHECK(threads_under({{"PMIX_RANK", "0"}}) == 1);
   CHECK(threads_under({{"PMIX_RANK", "0"}, {"OMPI_MCA_ess", "singleton"}}) == cores);

@@ -39,8 +39,8 @@ TEST_CASE("the rank gives device 2", "[.]") {
 TEST_CASE("the device is the first of: a call, FERRY_DEVICE, the caller's, the rank's", "[sim]") {
   require_clean(run_hidden("the caller is on device 1", on_open_sim({{"SLURM_LOCALID", "0"}})));
   require_clean(run_hidden("the caller is on device 1", on_open_sim({{"FERRY_DEVICE", "0"}})));
-  for (const char *rank :
-       {"SLURM_LOCALID", "OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "PALS_LOCAL_RANKID"}) {
+  for (const char *rank : {"SLURM_LOCALID", "OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+                           "PALS_LOCAL_RANKID", "MVP_COMM_WORLD_LOCAL_RANK"}) {
     require_clean(run_hidden("the rank gives device 2",
                              on_open_sim({{"FERRY_SIM_DEVICES", "3"}, {rank, "5"}})));
   }

@@ -29,10 +29,12 @@ Counters cost_of(const Body &body) {
   const Counters before = machine().counters;
   body();
   const Counters &after = machine().counters;
-  return {.launches = after.launches - before.launches,
+  return {.calls = after.calls - before.calls,
+          .launches = after.launches - before.launches,
           .bytes_copied = after.bytes_copied - before.bytes_copied,
           .bytes_moved = after.bytes_moved - before.bytes_moved,
           .plans_made = after.plans_made - before.plans_made,
+          .blocks = after.blocks - before.blocks,
           .streams = after.streams - before.streams};
 }
 

@@ -59,5 +59,12 @@ TEST_CASE("a reset leaves nothing dangling", "[sim]") {
         require_clean(run_hidden("work after a reset", on_open_sim({{"FERRY_GPU_FFT", route}})));
     INFO(outcome.output);
     CHECK(!mentions(outcome, "ferry error"));
+    // As rocFFT's do, the simulated plans share tables, which the reset has ended.
+    CHECK(mentions(outcome, "Call ferry_finalize before a reset") ==
+          (route == std::string("vendor")));
   }
+  CHECK(!mentions(
+      require_clean(run_hidden("work after a reset", on_open_sim({{"FERRY_GPU_FFT", "vendor"},
+                                                                  {"FERRY_SIM_FFT", "cufft"}}))),
+      "ferry warn"));
 }

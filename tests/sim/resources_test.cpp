@@ -64,6 +64,19 @@ TEST_CASE("vendor plans are shared, bounded, and dropped least recently used fir
   CHECK(cost_of([] { transform_length(3); }).plans_made == 1);
 }
 
+TEST_CASE("making a plan takes a handful of vendor calls, and no stream of its own", "[sim]") {
+  const Dims n{12, 12, 12};
+  const GList list = sphere(n, GENERATE(0.2, 0.5), 0);  // pruned or not
+  setenv("FERRY_GPU_FFT", GENERATE("own", "vendor"), 1);
+  const ferry::PwPlan first(n, list, FERRY_PW_COMPLEX);
+  std::optional<ferry::PwPlan> second;
+  const Counters cost = cost_of([&] { second.emplace(n, list, FERRY_PW_COMPLEX); });
+  setenv("FERRY_GPU_FFT", "vendor", 1);
+  // Two questions about the current device, an allocation, a copy and a wait.
+  CHECK(cost.calls == 5);
+  CHECK(cost.blocks == 1);
+}
+
 TEST_CASE("a full device first gets back idle blocks and plans", "[sim]") {
   require_nothing_alive();
   const size_t usual = std::exchange(machine().memory, size_t{1} << 20);

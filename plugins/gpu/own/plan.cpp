@@ -28,10 +28,11 @@ KernelPlan<Real>::KernelPlan(const ferry_pw_desc &desc, Style style)
       list_weight_(desc.kind == FERRY_PW_REAL ? 0.5 : 1),
       allocated_(toolkit::allocated_extents(desc)),
       tuning_(style),
-      selection_(desc) {
+      selection_(tables_, desc) {
   std::vector<Complex<Real>> table;
   for (size_t axis = 0; axis < 3; ++axis) axes_[axis] = Axis::make(desc.n[axis], tuning_, table);
-  if (!table.empty()) twiddles_ = upload(table);
+  if (!table.empty()) twiddles_ = tables_.add(table);
+  tables_.upload();
 }
 
 template <class Real>
@@ -49,8 +50,9 @@ Stage<Real> KernelPlan<Real>::stage(size_t axis, int64_t rows, int64_t inner) co
   Stage<Real> made(axes_[axis]);
   made.row_count = rows;
   made.inner = Divisor(inner);
-  made.twiddles = twiddles_.get();
+  if (twiddles_.owner != nullptr) made.twiddles = twiddles_.get();
   made.from.index = made.to.index = selection_.index[axis];
+  made.from.index.entries = made.to.index.entries = selection_.entries[axis].get();
   made.table_bytes = (selection_.entry_count[axis] * sizeof(int32_t)) +
                      (axes_[axis].twiddle_count * sizeof(Complex<Real>));
   return made;

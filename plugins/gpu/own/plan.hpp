@@ -74,9 +74,10 @@ class KernelPlan {
   Real list_weight_;
   std::array<int64_t, 2> allocated_;
   Tuning tuning_;
+  DeviceTables tables_;
   Selection selection_;
   std::array<Axis, 3> axes_;
-  DeviceTable<Complex<Real>> twiddles_;
+  DeviceTables::Table<Complex<Real>> twiddles_;  // with no owner if there are none
 };
 
 }  // namespace ferry::gpu::own

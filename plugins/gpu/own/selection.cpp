@@ -44,7 +44,7 @@ class Draft {
 
 }  // namespace
 
-Selection::Selection(const ferry_pw_desc &desc) {
+Selection::Selection(DeviceTables &tables, const ferry_pw_desc &desc) {
   const toolkit::MillerList list(desc);
   const bool is_real = desc.kind != FERRY_PW_COMPLEX;
   const auto is_mirrored = [&](int32_t g) { return is_real && 2 * list[g][0] > desc.n[0]; };
@@ -74,15 +74,9 @@ Selection::Selection(const ferry_pw_desc &desc) {
       z.at(stick, cell[2], z.index.conjugates) = g;
   });
 
-  std::vector<int32_t> all;
-  for (const Draft *draft : {&x, &y, &z})
-    all.insert(all.end(), draft->entries.begin(), draft->entries.end());
-  table = upload(all);
+  entries = {tables.add(x.entries), tables.add(y.entries), tables.add(z.entries)};
   index = {x.index, y.index, z.index};
   entry_count = {std::ssize(x.entries), std::ssize(y.entries), std::ssize(z.entries)};
-  index[0].entries = table.get();
-  index[1].entries = index[0].entries + entry_count[0];
-  index[2].entries = index[1].entries + entry_count[1];
 }
 
 }  // namespace ferry::gpu::own

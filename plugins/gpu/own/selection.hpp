@@ -4,20 +4,20 @@
 #include <array>
 
 #include "ferry/pw.h"
-#include "gpu/device_table.hpp"
+#include "gpu/device_tables.hpp"
 #include "gpu/own/program.hpp"
 
 namespace ferry::gpu::own {
 
 struct Selection {
   // On a real grid, a G with h above n / 2 stands as the conjugate of -G.
-  explicit Selection(const ferry_pw_desc &desc);
+  Selection(DeviceTables &tables, const ferry_pw_desc &desc);
 
   int32_t columns = 0;
   int32_t sticks = 0;
   std::array<Index, 3> index;  // from h to its column, from k to its stick, and from l to its G
+  std::array<DeviceTables::Table<int32_t>, 3> entries;  // of each index
   std::array<int64_t, 3> entry_count{};
-  DeviceTable<int32_t> table;
 };
 
 }  // namespace ferry::gpu::own

@@ -39,7 +39,9 @@ void Tuning::check_settings() {
 }
 
 Tuning::Tuning(Style style)
-    : is_wide(style == Style::wide_tiles), shared_bytes(vendor::most_shared_bytes()) {
+    : is_wide(style == Style::wide_tiles),
+      wave(vendor::threads_in_wave()),
+      shared_bytes(vendor::most_shared_bytes()) {
   const TuningSettings settings;
   prefers_small_radices = style == Style::small_radices || settings.radices == "small";
   may_be_lean = settings.radices != "large";
@@ -56,7 +58,6 @@ Geometry Tuning::geometry(std::span<const RadixPass> passes, size_t line_bytes,
   constexpr std::array by_eighths{1.0, 0.86, 0.93,
                                   0.86};  // for 0, 2, 4 and 6 lines past a multiple of 8
   const double room_for_threads = is_lean ? 640 : 384;
-  const int32_t wave = vendor::threads_in_wave();
   const auto fitting = static_cast<int32_t>(std::max<size_t>(shared_bytes / line_bytes / 2 * 2, 2));
   const int32_t most_lines = std::min(lines.value_or(32) / 2 * 2, fitting);
   const int32_t line_step = is_wide && most_lines >= 8 ? 8 : 2;

@@ -37,6 +37,7 @@ struct Tuning {
   std::optional<int32_t> threads;  // in a block
   std::optional<int32_t> lines;    // in a tile, at most
   int32_t bands;                   // in one step of a batch
+  int32_t wave;                    // the threads that run in step
   size_t shared_bytes;
 };
 
