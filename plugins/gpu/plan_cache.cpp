@@ -136,8 +136,13 @@ void run_batch(const vendor::FftShape &shape, bool forward, const void *input, v
     const std::lock_guard lock(mutex);
     idle().add(key_of(shape, device), plan);
     outside.splice(outside.end(), toolkit::take_surplus(idle(), most_idle_plans));
-  } catch (const std::bad_alloc
-               &) {  // NOLINT(*-empty-catch): the work is queued, so only the plan is lost
+  } catch (const std::bad_alloc &) {
+    // The plan is lost. Its destructor would wait for this work too, but could not report on it.
+    try {
+      toolkit::with_failures_only([&] { vendor::synchronize_stream(handle_of(stream)); });
+    } catch (const Failure &failure) {
+      throw toolkit::Amended(FERRY_FAILURE, failure, "The output may have been updated.");
+    }
   }
 }
 
