@@ -30,9 +30,16 @@ void transfer(const void *to, const void *from, ferry_stream *stream, const Queu
   const char *owner = stream != nullptr ? "the stream" : "`to`";
   check_device(target, "`to`", queue.device, owner);
   check_device(source, "`from`", queue.device, owner);
-  const DeviceScope scope(queue.device);
-  enqueue(queue);
-  if (stream == nullptr || target.is_pageable() || source.is_pageable()) synchronize(queue);
+  const auto on_device = [&] {
+    const DeviceScope scope(queue.device);
+    enqueue(queue);
+    if (stream == nullptr || target.is_pageable() || source.is_pageable()) synchronize(queue);
+  };
+  const bool suits_host = runtime().has_devices && stream == nullptr && !target.device_reaches() &&
+                          !source.device_reaches();
+  if ((!suits_host || may_have_work(queue.device)) && unless_lost(queue.device, on_device)) return;
+  if (!suits_host) throw_loss(queue.device);
+  enqueue(no_device);
 }
 
 }  // namespace

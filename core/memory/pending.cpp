@@ -3,11 +3,23 @@
 #include <algorithm>
 #include <vector>
 
+#include "runtime/loss.hpp"
+
 namespace ferry::core {
 namespace {
 
 // How far a caller may run ahead of the device, in blocks of one size.
 constexpr size_t most_in_flight = 4;
+
+// A lost device does no more work, so its blocks are free.
+bool is_done(const Event &event) {
+  bool is_complete = false;
+  return !unless_lost(event.device(), [&] { is_complete = event.is_complete(); }) || is_complete;
+}
+
+void await(const Event &event) {
+  unless_lost(event.device(), [&] { event.synchronize(); });
+}
 
 }  // namespace
 
@@ -60,7 +72,7 @@ void PendingBlocks::collect(Evicted &evicted) {
   const std::lock_guard lock(mutex_);
   for (auto &[stream, queue] : queues_) {
     // A stream finishes in order, so the first block that is still in use speaks for the rest.
-    while (!queue.in_order.empty() && queue.in_order.front().event->is_complete()) {
+    while (!queue.in_order.empty() && is_done(*queue.in_order.front().event)) {
       ledger_.finish(queue.in_order.front().address, evicted);
       queue.erase(queue.in_order.begin());
     }
@@ -77,7 +89,7 @@ void PendingBlocks::wait_for_all() {
       for (const Pending &pending : queue.in_order) events.push_back(pending.event);
     }
   }
-  for (const auto &event : events) event->synchronize();
+  for (const auto &event : events) await(*event);
 }
 
 void PendingBlocks::wait_if_far_ahead(const Request &request) {
@@ -93,7 +105,7 @@ void PendingBlocks::wait_if_far_ahead(const Request &request) {
   if (oldest == nullptr || in_flight < most_in_flight) return;
   const std::shared_ptr<Event> event = oldest->event;
   lock.unlock();
-  event->synchronize();
+  await(*event);
 }
 
 void PendingBlocks::abandon() {

@@ -81,9 +81,18 @@ std::optional<DeviceScope> scope_for(ferry_memtype type, int32_t device) {
   return std::optional<DeviceScope>(std::in_place, device);
 }
 
+// A backend whose device is lost may refuse even ordinary memory. That then comes from the host's
+// allocator, and has this in the place of its device.
+constexpr int32_t from_the_host = 1;
+
+const ferry_allocation_group *allocator_of(const Allocation &block) {
+  const bool is_hosts = block.type == FERRY_MEMORY_HOST && block.device == from_the_host;
+  return (is_hosts ? runtime().host : runtime().table).allocation;
+}
+
 void release(const Allocation &block) noexcept {
   clean_up("releasing memory", block.type == FERRY_MEMORY_HOST ? -1 : block.device, [&] {
-    invoke(runtime().table.allocation, &ferry_allocation_group::release, block.address, block.bytes,
+    invoke(allocator_of(block), &ferry_allocation_group::release, block.address, block.bytes,
            block.type);
   });
 }
@@ -111,12 +120,14 @@ struct Returns : Evicted {
        error.what());
 }
 
+inline void *serve(const Request &request);
+
 void *allocate_from_backend(const Request &request) {
   const auto scope = scope_for(request.type, request.device);
   for (bool retried = false;; retried = true) {
     Allocation block{nullptr, class_bytes(size_class(request.bytes)), request.type, request.device};
     try {
-      invoke(runtime().table.allocation, &ferry_allocation_group::allocate, block.bytes, block.type,
+      invoke(allocator_of(block), &ferry_allocation_group::allocate, block.bytes, block.type,
              &block.address);
       Returns returns;
       the_pool().ledger.add(block.address, request, returns);
@@ -125,6 +136,9 @@ void *allocate_from_backend(const Request &request) {
       if (block.address != nullptr) release(block);
       throw;
     } catch (const Error &error) {
+      if (request.type == FERRY_MEMORY_HOST && request.device != from_the_host &&
+          error.status() == FERRY_FAILURE && notice_loss(chosen_device(), error.what()))
+        return serve({request.bytes, request.type, from_the_host, request.largest_fit});
       if (error.status() != FERRY_OUT_OF_MEMORY) throw;
       if (retried) report_full(request, error);
     }
@@ -155,7 +169,8 @@ void collect_finished() {
   the_pool().pending.collect(returns);
 }
 
-// A caller's block may be only a little too large, so that live blocks alone keep the bound.
+// A caller's block may be only a little too large, so that live blocks alone keep the bound. Where
+// the device is lost, ordinary memory does for pinned.
 void *allocate(size_t bytes, ferry_memtype type, int32_t device) {
   check_size(bytes);
   if (type != FERRY_MEMORY_HOST) notice_resets(device);
@@ -165,7 +180,11 @@ void *allocate(size_t bytes, ferry_memtype type, int32_t device) {
     the_pool().pending.wait_if_far_ahead(request);
     collect_finished();
   }
-  return serve(request);
+  if (type == FERRY_MEMORY_HOST) return serve(request);
+  void *block = nullptr;
+  if (unless_lost(device, [&] { block = serve(request); })) return block;
+  if (type != FERRY_MEMORY_PINNED) throw_loss(device);
+  return serve({bytes, FERRY_MEMORY_HOST, 0, request.largest_fit});
 }
 
 // Host scratch leaves the backend alone, since a backend's own work may be what asks for it.
@@ -191,7 +210,9 @@ void free(void *block) {
 void free_when_idle(void *block) {
   if (runtime().has_devices && !is_past_the_vendor()) {
     const Allocation allocation = the_pool().ledger.find(block);
-    if (const auto scope = scope_for(allocation.type, allocation.device)) synchronize_device();
+    unless_lost(allocation.device, [&] {
+      if (const auto scope = scope_for(allocation.type, allocation.device)) synchronize_device();
+    });
   }
   free(block);
 }
@@ -200,9 +221,10 @@ void free_after(void *block, const ferry_stream *stream) {
   const Allocation allocation = the_pool().ledger.find(block);
   const int32_t device = allocation.type == FERRY_MEMORY_HOST ? chosen_device() : allocation.device;
   collect_finished();
-  the_pool().pending.add(block, allocation.type == FERRY_MEMORY_DEVICE
-                                    ? stream_on(stream, device, "the block")
-                                    : stream_or_default(stream, device));
+  const ferry_stream queue = allocation.type == FERRY_MEMORY_DEVICE
+                                 ? stream_on(stream, device, "the block")
+                                 : stream_or_default(stream, device);
+  if (!unless_lost(queue.device, [&] { the_pool().pending.add(block, queue); })) free(block);
   // Work is often complete already, and on the host it always is.
   guarded("ferry_free_async", collect_finished);
 }
@@ -221,7 +243,7 @@ void free_scratch(void *block, void *stream) noexcept {
       free(block);
     };
     try {
-      the_pool().pending.add(block, queue);
+      if (!unless_lost(queue.device, [&] { the_pool().pending.add(block, queue); })) free(block);
     } catch (const std::bad_alloc &) {
       wait_and_free();
     } catch (const Error &error) {
@@ -242,11 +264,10 @@ void add_reclaimer(void (*reclaim)(void *), void *context) {
   }
 }
 
-void trim() {
+void shed() {
   if (is_past_the_vendor()) return;
   for (const Reclaimer *each = reclaimers; each != nullptr; each = each->next)
     each->reclaim(each->context);
-  the_pool().pending.wait_for_all();
   collect_finished();
   {
     Returns returns;
@@ -254,6 +275,16 @@ void trim() {
   }
   // Small host blocks came from the C library, which keeps their pages until it is asked.
   malloc_trim(0);
+}
+
+void trim() {
+  if (is_past_the_vendor()) return;
+  the_pool().pending.wait_for_all();
+  shed();
+}
+
+uint64_t resets_noticed(int32_t device) {
+  return the_pool().resets_noticed[device % the_pool().resets_noticed.size()];
 }
 
 uint64_t notice_resets(int32_t device) {

@@ -30,12 +30,15 @@ void free_scratch(void *block, void *stream) noexcept;
 
 void add_reclaimer(void (*reclaim)(void *), void *context);
 
-// Empties the caches, waits for pending blocks, and gives every idle block back.
+// Empties the caches, and gives every idle block back. The second waits for pending blocks first.
+void shed();
 void trim();
 
 // How often the caller has reset a device. After each time, this lets go of what the reset has
 // destroyed, so call it with no lock held.
 uint64_t notice_resets(int32_t device);
+// Its latest answer.
+uint64_t resets_noticed(int32_t device);
 
 // A wait in free_scratch may be the only one to hear that the work on the scratch has failed. The
 // first of these throws if one has failed on this thread since either was last called.

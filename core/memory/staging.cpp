@@ -36,8 +36,11 @@ StandIn::StandIn(const Operand &largest, const Choices &choices, const ferry_str
   const Layout layout = own_.as(largest.role).layout;
   const Runs runs(largest.layout, layout);
   const bool has_short_runs = runs.count() > 1 && runs.bytes() < long_run_bytes;
-  if (has_short_runs || (choices.overlaps && largest.location.is_pageable())) {
-    buffer_.emplace(layout.span_bytes(), choices.overlaps ? FERRY_MEMORY_PINNED : FERRY_MEMORY_HOST,
+  const bool is_pageable = largest.location.is_pageable();
+  loads_through_buffer_ = has_short_runs || (choices.overlaps && is_pageable);
+  if (loads_through_buffer_ || (choices.guards && largest.is_written())) {
+    const bool is_pinned = choices.overlaps || !(is_pageable || has_short_runs);
+    buffer_.emplace(layout.span_bytes(), is_pinned ? FERRY_MEMORY_PINNED : FERRY_MEMORY_HOST,
                     stream);
   }
 }
@@ -52,14 +55,15 @@ void StandIn::load(const Operand &part, const ferry_stream &stream) const {
   if (!part.is_read()) return;
   const Operand own = operand_for(part);
   const Runs runs(part.layout, own.layout);
+  std::byte *const buffer = buffer_ && loads_through_buffer_ ? buffer_->data() : nullptr;
   runs.for_each([&](size_t from, size_t to) {
-    if (buffer_) {
-      std::memcpy(buffer_->data() + to, part.data + from, runs.bytes());
+    if (buffer != nullptr) {
+      std::memcpy(buffer + to, part.data + from, runs.bytes());
     } else {
       copy(own.data + to, part.data + from, runs.bytes(), stream);
     }
   });
-  if (buffer_) copy(own.data, buffer_->data(), own.layout.span_bytes(), stream);
+  if (buffer != nullptr) copy(own.data, buffer, own.layout.span_bytes(), stream);
 }
 
 void StandIn::store(const Operand &part, const ferry_stream &stream) const {
@@ -70,8 +74,11 @@ void StandIn::store(const Operand &part, const ferry_stream &stream) const {
     return;
   }
   const Runs runs(part.layout, own.layout);
-  runs.for_each(
-      [&](size_t to, size_t from) { copy(part.data + to, own.data + from, runs.bytes(), stream); });
+  const auto copy_run = [&](size_t to, size_t from) {
+    copy(part.data + to, own.data + from, runs.bytes(), stream);
+  };
+  // By reference it takes no memory, so arrays can be restored when there is none.
+  runs.for_each(std::cref(copy_run));
 }
 
 void StandIn::finish(const Operand &part) const {
@@ -80,6 +87,29 @@ void StandIn::finish(const Operand &part) const {
   runs.for_each([&](size_t to, size_t from) {
     std::memcpy(part.data + to, buffer_->data() + from, runs.bytes());
   });
+}
+
+void SavedArrays::add(const Operand &array) {
+  std::list<Saved> one;
+  const Saved &saved = one.emplace_back(array, stream_);
+  try {
+    saved.copy.load(saved.array, stream_);
+    synchronize(stream_);
+  } catch (...) {
+    synchronize_quietly(stream_);
+    throw;
+  }
+  arrays_.splice(arrays_.end(), one);
+}
+
+void SavedArrays::restore() const {
+  try {
+    for (const Saved &saved : arrays_) saved.copy.store(saved.array, stream_);
+    synchronize(stream_);
+  } catch (...) {
+    synchronize_quietly(stream_);
+    throw;
+  }
 }
 
 }  // namespace ferry::core

@@ -1,6 +1,7 @@
 // Operands in scratch, and stand-ins for those that lie where their user cannot reach them.
 #pragma once
 
+#include <list>
 #include <optional>
 
 #include "memory/location.hpp"
@@ -28,6 +29,8 @@ class StandIn {
     Side side;
     bool may_repack;  // its user takes other strides within a field, so wide gaps can be left out
     bool overlaps;    // its copies should leave the host free, which needs pinned memory
+    bool guards =
+        false;  // only the host may write to the array, and only results that have arrived whole
   };
 
   // Has room for `largest`. The other calls take any part of that array with no more fields.
@@ -49,6 +52,29 @@ class StandIn {
  private:
   Temporary own_;
   std::optional<Scratch> buffer_;
+  bool loads_through_buffer_ = false;
+};
+
+// Copies of some arrays' elements on the host, from which they can be restored.
+class SavedArrays {
+ public:
+  explicit SavedArrays(const ferry_stream &stream) : stream_(stream) {}
+
+  // Both return complete.
+  void add(const Operand &array);
+  void restore() const;
+
+ private:
+  struct Saved {
+    Saved(const Operand &given, const ferry_stream &stream)
+        : array(given.as(Role::updated)), copy(array, {Side::host, true, false}, stream) {}
+
+    Operand array;
+    StandIn copy;
+  };
+
+  ferry_stream stream_;
+  std::list<Saved> arrays_;
 };
 
 }  // namespace ferry::core

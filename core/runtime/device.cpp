@@ -105,23 +105,48 @@ int32_t chosen_device() {
 }
 
 int32_t current_device() {
-  const int32_t device = callers_device();
+  int32_t device = -1;
+  try {
+    device = callers_device();
+  } catch (const Error &error) {
+    if (!is_lost_after(chosen_device(), error)) throw;
+  }
   return device >= 0 ? device : chosen_device();
 }
 
+bool may_have_work(int32_t device) {
+  if (has_had_context(device)) return true;
+  invoke(runtime().table.devices, &ferry_device_group::in_use, &device);
+  return device >= 0;
+}
+
 // A thread that had no context is left on ferry's device: going back would make it one elsewhere.
-DeviceScope::DeviceScope(int32_t device) {
+DeviceScope::DeviceScope(int32_t device) : device_(device) {
   if (!runtime().has_devices) return;
-  const int32_t before = callers_device();
-  if (before == device) return;
-  invoke(runtime().table.devices, &ferry_device_group::select, device);
-  restore_ = before;
+  check_not_forked();
+  if (is_lost(device)) throw_loss(device);
+  try {
+    if (const int32_t before = callers_device(); before != device) {
+      invoke(runtime().table.devices, &ferry_device_group::select, device);
+      restore_ = before;
+    }
+  } catch (const Error &error) {
+    // A device that is too full for a context gives a lack of memory.
+    if (notice_loss(device, error.what())) throw_loss(device);
+    throw;
+  }
+  note_context(device);
 }
 
 DeviceScope::~DeviceScope() {
   if (restore_ < 0) return;
-  clean_up("restoring the caller's device", -1,
-           [&] { invoke(runtime().table.devices, &ferry_device_group::select, restore_); });
+  clean_up("restoring the caller's device", -1, [&] {
+    try {
+      invoke(runtime().table.devices, &ferry_device_group::select, restore_);
+    } catch (const Error &error) {
+      if (!is_lost_after(device_, error)) throw;
+    }
+  });
 }
 
 void synchronize_device() {

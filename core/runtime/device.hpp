@@ -6,6 +6,7 @@
 
 #include "runtime/error.hpp"
 #include "runtime/log.hpp"
+#include "runtime/loss.hpp"
 
 namespace ferry::core {
 
@@ -18,7 +19,10 @@ int32_t chosen_device();
 // The device that the calling thread's vendor calls go to.
 int32_t current_device();
 
-// Makes a device current for this thread, then restores the caller's.
+// False if the process has no context, so that no device has work to wait for. It makes none.
+bool may_have_work(int32_t device);
+
+// Makes a device current for this thread, then restores the caller's. It throws if that is lost.
 class DeviceScope {
  public:
   explicit DeviceScope(int32_t device);
@@ -27,6 +31,7 @@ class DeviceScope {
   DeviceScope &operator=(const DeviceScope &) = delete;
 
  private:
+  int32_t device_;
   int32_t restore_ = -1;
 };
 
@@ -45,14 +50,16 @@ bool is_past_the_vendor();
 
 // For destructors, which can only log a failure. `body` runs on `device`, unless that is -1. It
 // runs even if the device cannot be selected, since vendors free their objects from any device.
+// The failures of a lost device are no news.
 template <class Body>
 void clean_up(const char *what, int32_t device, const Body &body) noexcept {
   if (device >= 0 && is_past_the_vendor()) return;
   const auto attempt = [&](const auto &step) {
-    if (guarded(what, step) != FERRY_SUCCESS) write_log(FERRY_LOG_ERROR, ferry_last_error());
+    if (guarded(what, step) != FERRY_SUCCESS && !notice_loss(device, ferry_last_error()))
+      write_log(FERRY_LOG_ERROR, ferry_last_error());
   };
   std::optional<DeviceScope> scope;
-  if (device >= 0) attempt([&] { scope.emplace(device); });
+  if (device >= 0 && !is_lost(device)) attempt([&] { scope.emplace(device); });
   attempt(body);
 }
 

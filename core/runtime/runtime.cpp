@@ -1,5 +1,6 @@
 #include "runtime/runtime.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <mutex>
 
@@ -10,6 +11,7 @@
 #include "runtime/services.hpp"
 #include "toolkit/fork.hpp"
 #include "vtable/backend_choice.hpp"
+#include "vtable/request.hpp"
 
 namespace ferry::core {
 namespace {
@@ -20,6 +22,10 @@ constinit toolkit::RenewedInChild<std::mutex> start_mutex;
 thread_local bool starting = false;
 thread_local bool lacked_memory = false;  // in this thread's latest try
 Discovery *found = nullptr;
+
+bool may_be_host(const StackRequest &stack) {
+  return stack[0].name == "auto" || (stack[0].name == "host" && stack.size() == 1);
+}
 
 const Runtime *start() {
   const Settings settings = read_settings();
@@ -33,15 +39,16 @@ const Runtime *start() {
   log(FERRY_LOG_INFO, "backend {}; the host uses {}", backend.name, host::instruction_set());
   const bool has_devices = backend.table->devices != host::table().devices;
   if (has_devices) watch_for_fork_and_exit();
-  return new Runtime{.settings = settings,
-                     .backend = backend.name,
-                     .plugin_files = backend.plugin_files,
-                     .trace = settings.trace_path.empty()
-                                  ? nullptr
-                                  : Trace::open(settings.trace_path, settings.trace_limit),
-                     .table = *backend.table,
-                     .host = host::table(),
-                     .has_devices = has_devices};
+  return new Runtime{
+      .settings = settings,
+      .backend = backend.name,
+      .plugin_files = backend.plugin_files,
+      .trace = settings.trace_path.empty() ? nullptr
+                                           : Trace::open(settings.trace_path, settings.trace_limit),
+      .table = *backend.table,
+      .host = host::table(),
+      .has_devices = has_devices,
+      .host_is_an_option = std::ranges::any_of(parse_request(settings.backend), may_be_host)};
 }
 
 void start_once() {

@@ -18,7 +18,8 @@ struct Runtime {
   Trace *trace;       // or null
   ferry_table table;  // the one in force
   ferry_table host;
-  bool has_devices;  // of its own, with memory apart from the host's
+  bool has_devices;        // of its own, with memory apart from the host's
+  bool host_is_an_option;  // FERRY_BACKEND is auto, or lists the host
 };
 
 // What the backend was chosen from, even if none could start.

@@ -46,7 +46,12 @@ ferry_stream stream_on(const ferry_stream *stream, int32_t device, const char *o
 }
 
 void synchronize(const ferry_stream &stream) {
-  invoke(streams(), &ferry_stream_group::synchronize, stream.object);
+  if (stream != no_device) invoke(streams(), &ferry_stream_group::synchronize, stream.object);
+}
+
+void synchronize_quietly(const ferry_stream &stream) noexcept {
+  const ferry_stream_group &group = *started.load()->table.streams;
+  if (stream != no_device) group.synchronize(group.context, stream.object);
 }
 
 OwnedStream create_stream(int32_t device) {

@@ -14,6 +14,10 @@ struct ferry_stream {
 
 namespace ferry::core {
 
+// For work on host arrays that must make no call to any device. Its copies are the host's own, and
+// there is nothing to wait for.
+inline constexpr ferry_stream no_device{.object = nullptr, .device = -1};
+
 // A ferry_stream is also how the core says where work is queued. `stream` may be null, for the
 // default stream of `device`.
 inline ferry_stream stream_or_default(const ferry_stream *stream, int32_t device) {
@@ -25,6 +29,9 @@ ferry_stream stream_on(const ferry_stream *stream, int32_t device, const char *o
 
 // The stream's device must be current.
 void synchronize(const ferry_stream &stream);
+
+// The same after a failure, which is the one to report.
+void synchronize_quietly(const ferry_stream &stream) noexcept;
 
 // Waits for the stream's work first.
 struct DestroyStream {

@@ -20,6 +20,8 @@ sim_tests = executable(
     'bus_test.cpp',
     'devices_test.cpp',
     'drop_in_test.cpp',
+    'exchange_test.cpp',
+    'loss_test.cpp',
     'overlap_test.cpp',
     'own_test.cpp',
     'reset_test.cpp',

@@ -72,8 +72,8 @@ TEST_CASE("making a plan takes a handful of vendor calls, and no stream of its o
   std::optional<ferry::PwPlan> second;
   const Counters cost = cost_of([&] { second.emplace(n, list, FERRY_PW_COMPLEX); });
   setenv("FERRY_GPU_FFT", "vendor", 1);
-  // Two questions about the current device, an allocation, a copy and a wait.
-  CHECK(cost.calls == 5);
+  // Three questions about the list and the device, an allocation, a copy and a wait.
+  CHECK(cost.calls == 6);
   CHECK(cost.blocks == 1);
 }
 

@@ -2,6 +2,7 @@
 
 #include <ferry/plugin.h>
 
+#include <algorithm>
 #include <cmath>
 #include <mutex>
 
@@ -15,11 +16,11 @@ std::mutex mutex;
 // The tests use complex doubles.
 ferry_status spoil(Flaw flaw, void *output, int64_t count, int64_t distance, void *stream) {
   if (flaw == Flaw::error) return services->fail(FERRY_FAILURE, "rigged to fail");
-  if (flaw == Flaw::none || flaw == Flaw::small_factor ||
-      (flaw == Flaw::later_fields && count == 1))
-    return FERRY_SUCCESS;
-  double *const place =
-      static_cast<double *>(output) + (flaw == Flaw::later_fields ? 2 * distance * (count - 1) : 0);
+  int64_t field = flaw == Flaw::later_fields ? std::max<int64_t>(count - 1, 1) : 0;
+  if (flaw == Flaw::past_eight) field = 8;
+  if (flaw == Flaw::past_a_launch) field = 64;
+  if (flaw == Flaw::none || flaw == Flaw::small_factor || field >= count) return FERRY_SUCCESS;
+  double *const place = static_cast<double *>(output) + (2 * distance * field);
   double value = 0;
   beneath->memory->copy(nullptr, &value, place, sizeof value, stream);
   beneath->streams->synchronize(nullptr, stream);
@@ -35,7 +36,7 @@ struct Plan {
   // Counts a run, and gives the scale to use.
   [[nodiscard]] double start(double scale) const {
     const std::lock_guard lock(mutex);
-    rig().latest_route = route;
+    rig().latest_route = rig().route_taken = route;
     ++rig().runs;
     return flaw() == Flaw::small_factor ? scale * (1 + 1e-6) : scale;
   }
@@ -96,6 +97,7 @@ constexpr ferry_operator_group operators{
                  : spoil(plan_of(plan).flaw(), args->density, args->count, 0, stream);
     },
     [](void *, void *plan, const ferry_convolve_args *args, double scale, void *stream) {
+      rig().fields_convolved += args->count;
       const ferry_status status = beneath->operators->convolve(nullptr, plan_of(plan).inner, args,
                                                                plan_of(plan).start(scale), stream);
       return status != FERRY_SUCCESS ? status
@@ -128,7 +130,13 @@ ferry_status activate(const ferry_services *given, const ferry_table *below,
     return status != FERRY_SUCCESS ? status
                                    : spoil(rig().flaw_of_the_rest, args->output, 1, 0, stream);
   };
+  static ferry_allocation_group allocation = *below->allocation;
+  allocation.allocate = [](void *, size_t bytes, ferry_memtype type, void **block) {
+    return rig().refuses_host_memory ? services->fail(FERRY_FAILURE, "rigged to refuse")
+                                     : beneath->allocation->allocate(nullptr, bytes, type, block);
+  };
   static ferry_table table{};
+  table.allocation = &allocation;
   table.struct_size = sizeof table;
   table.fft = &fft, table.map = &map, table.halves = &halves, table.pointwise = &pointwise,
   table.pw = &pw, table.operators = &operators;

@@ -49,7 +49,7 @@ struct Case {
                                 : expected_grid(one, n, list, FERRY_PW_COMPLEX, 1).values;
       expected.insert(expected.end(), result.begin(), result.end());
     }
-    rig().latest_route = on_host;
+    rig().latest_route = rig().route_taken = on_host;
     const double scale = 1 / static_cast<double>(size);
     if (use == Use::forward) plan.forward_many(3, input, size, output, size, 1, stream);
     if (use == Use::backward) plan.backward_many(3, input, size, output, size, 1, stream);
@@ -67,7 +67,22 @@ struct Case {
     }
     if (!(rms_error(output, expected) <= 4 * tolerance * rms(expected)))
       throw std::runtime_error("a wrong number");
-    return rig().latest_route;
+    return rig().route_taken;
+  }
+
+  // The same for a batch of any length, in any memory.
+  int convolve_batch(int64_t count, ferry_memtype type) const {
+    const Values values = white_noise(count * points(n), 1);
+    ferry::Buffer<Complex> input(values.size(), type);
+    ferry::Buffer<Complex> output(values.size(), type);
+    const std::vector<double> kernel(points(n), 1);
+    ferry::copy(values, input);
+    plan.convolve({.count = count, .input = input, .output = output, .kernel = kernel},
+                  1 / static_cast<double>(points(n)));
+    Values got(values.size());
+    ferry::copy(output, got);
+    REQUIRE(rms_error(got, values) <= 4 * tolerance * rms(values));
+    return rig().route_taken;
   }
 
   // The route of a call that holds no trial.
@@ -220,9 +235,12 @@ TEST_CASE("a plan keeps the settings with which it was made", "[.device]") {
     return cost_of([&] { c.run(); }).launches;
   };
   // ferry's kernel applies a potential in five launches, for all the bands of a step.
-  CHECK(launches_after("FERRY_GPU_FFT", "own", "vendor") == 5);
   CHECK(launches_after("FERRY_GPU_FFT", "own", "unreadable") == 5);
-  CHECK(launches_after("FERRY_GPU_FFT", "vendor", "own") != 5);
+  const auto vendors_plans = [&](const char *at_making, const char *at_call) {
+    return cost_of([&] { launches_after("FERRY_GPU_FFT", at_making, at_call); }).plans_made;
+  };
+  CHECK(vendors_plans("vendor", "own") > 0);
+  CHECK(vendors_plans("own", "vendor") == 0);
   rig().nanoseconds[1] = 1;
   CHECK(launches_after("FERRY_GPU_BANDS", "1", "64") == 3 * 5);
   CHECK(launches_after("FERRY_GPU_BANDS", "", "1") == 5);
@@ -283,7 +301,7 @@ TEST_CASE("like plans and threads share one trial", "[.device]") {
   CHECK(std::pair(rig().plans_made - made, rig().plans_alive) == std::pair<int64_t, int64_t>(1, 1));
 }
 
-TEST_CASE("a full device condemns no route", "[.device]") {
+TEST_CASE("a full device condemns no route, and is mentioned once", "[.device]") {
   start_afresh();
   const CaughtErrors log;
   const Case c;
@@ -293,7 +311,100 @@ TEST_CASE("a full device condemns no route", "[.device]") {
   }
   for (int call = 0; call < 16; ++call) c.run();
   CHECK(c.run() == 0);
+  {
+    // Another rank fills it after the verdict.
+    const auto hoard = fill_the_device();
+    CHECK(c.run() == on_host);
+  }
+  CHECK(c.run() == 0);
+  CHECK(count_in(log.text(), "ferry ") == 1);
+  require_words(log.text(), {"ferry warn", "lack of memory"});
+}
+
+TEST_CASE("the winner is proved on as long a batch as the call's", "[.device]") {
+  const ferry_memtype type = GENERATE(as<int32_t>{}, FERRY_MEMORY_HOST, FERRY_MEMORY_DEVICE);
+  const auto [flaw, harmless] =
+      GENERATE(std::pair{Flaw::past_eight, 8}, std::pair{Flaw::past_a_launch, 64});
+  start_afresh();
+  rig().flaws[1] = flaw;
+  rig().nanoseconds[1] = 1;
+  const CaughtErrors log;
+  const Case c;
+  CHECK(c.convolve_batch(harmless, type) == 1);
   CHECK(log.text().empty());
+  CHECK(c.convolve_batch(harmless + 1, type) == 0);
+  CHECK(count_in(log.text(), "ferry warn") == 1);
+  require_words(log.text(), {"ferry's kernel is wrong by"});
+  // No batch up to that length is proved again.
+  const int64_t runs = rig().runs;
+  for (const int count : {harmless + 1, harmless}) c.convolve_batch(count, type);
+  CHECK(rig().runs - runs == 2 * 2);  // the vendor's FFT goes there and back
+}
+
+TEST_CASE("a call on device arrays that only just fits is proved, and runs there", "[.device]") {
+  const Use use = GENERATE(Use::backward, Use::forward, Use::convolve);
+  CAPTURE(use);
+  start_afresh();
+  rig().flaws[1] = Flaw::small_factor;
+  rig().nanoseconds[1] = 1;
+  const Dims n{48, 32, 32};
+  const GList list{{0, 0, 0}, {1, 0, 0}, {0, 1, 2}, {1, 1, 1}};
+  const int64_t size = points(n);
+  const Values signal = white_noise(size, 1);
+  const Values few = white_noise(list.size(), 2);
+  const ferry::PwPlan plan(n, list, FERRY_PW_COMPLEX);
+  ferry::check(ferry_pool_trim());
+  const size_t usual = std::exchange(machine().memory, size * 16 * 7 / 4);
+  ferry::Buffer<Complex> grid(size, FERRY_MEMORY_DEVICE);
+  ferry::Buffer<Complex> coefficients(list.size(), FERRY_MEMORY_DEVICE);
+  const CaughtErrors log;
+  for (int call = 0; call < 2; ++call) {
+    ferry::copy(signal, grid);
+    ferry::copy(few, coefficients);
+    const Counters cost = cost_of([&] {
+      if (use == Use::backward) plan.backward(coefficients, grid);
+      if (use == Use::forward) plan.forward(grid, coefficients);
+      // With a scale of 0 it only doubles the grid, which the trial must have given back.
+      if (use == Use::convolve)
+        plan.convolve({.input = grid, .output = grid, .kernel = coefficients, .keep = 2}, 0);
+    });
+    Values got(use == Use::forward ? list.size() : size);
+    ferry::copy(use == Use::forward ? coefficients : grid, got);
+    Values expected = scaled(signal, 2);
+    if (use == Use::forward) expected = expected_coefficients(signal, n, list, 1).values;
+    if (use == Use::backward) expected = expected_grid(few, n, list, FERRY_PW_COMPLEX, 1).values;
+    CHECK(rms_error(got, expected) <= 4 * tolerance * rms(expected));
+    CHECK(rig().route_taken > 1);
+    if (call > 0) CHECK(cost.bytes_copied == 0);
+  }
+  machine().memory = usual;
+  // The caller's own values cannot condemn a route.
+  CHECK(count_in(log.text(), "ferry warn") == (use == Use::forward ? 0 : 1));
+}
+
+TEST_CASE("an exchange's trial takes a small part of one call's pairs", "[.device]") {
+  const int64_t bands = GENERATE(16, 48);
+  start_afresh();
+  rig().nanoseconds[1] = 1;
+  const Case c;
+  const int64_t size = points(c.n);
+  const Values input = white_noise(bands * size, 1);
+  Values output(input.size());
+  const std::vector<double> kernel(size, 1);
+  const auto args = ferry::detail::describe<ferry_exchange_args>([&](ferry_exchange_args &to) {
+    to.count = bands, to.input = input.data(), to.output = output.data();
+    to.input_distance = to.output_distance = size, to.kernel = kernel.data(), to.with_itself = 1;
+  });
+  const auto pairs_of_a_call = [&] {
+    const int64_t before = rig().fields_convolved;
+    require_success(ferry_pw_exchange(c.plan.get(), &args, 1, nullptr));
+    return rig().fields_convolved - before;
+  };
+  const int64_t with_trial = pairs_of_a_call();
+  CHECK(pairs_of_a_call() == bands * bands);
+  CHECK(rig().route_taken == 1);
+  CHECK(with_trial > bands * bands);
+  CHECK(with_trial <= bands * bands * 5 / 4);
 }
 
 TEST_CASE("no trial ends a capture", "[.device]") {
@@ -334,12 +445,73 @@ TEST_CASE("host arrays stay on the host, unless the device is clearly faster", "
   }
 }
 
+TEST_CASE("work that the host has won holds nothing on the device", "[.auto]") {
+  start_afresh();
+  require_nothing_alive();
+  rig().nanoseconds_on_host = 100;
+  const Case c;
+  CHECK(c.settled_route() == on_host);
+  CHECK(machine().counters.blocks == 0);
+}
+
+TEST_CASE("calls leave a card that has become slow, and come back when it is free", "[.auto]") {
+  start_afresh();
+  require_nothing_alive();
+  rig().nanoseconds_on_host = 2000;
+  const Case c;
+  const auto calls_on_host = [&](int calls) {
+    const int64_t runs = rig().runs;
+    const Values input(points(c.n), 1.0);
+    Values output(input.size());
+    for (int call = 0; call < calls; ++call) c.plan.forward(input, output);
+    CHECK(output[0] == static_cast<double>(input.size()));
+    return calls - (rig().runs - runs);
+  };
+  calls_on_host(7);
+
+  // Neither a few slow calls nor a slightly faster host moves them.
+  rig().nanoseconds[0] = 50000;
+  CHECK(calls_on_host(3) == 0);
+  rig().nanoseconds[0] = 2400;
+  CHECK(calls_on_host(25) == 0);
+
+  // If the whole node is slower, three calls find that out.
+  rig().nanoseconds[0] = 10000, rig().nanoseconds_on_host = 20000;
+  CHECK(calls_on_host(7 + 3 + 28) == 3);
+
+  rig().nanoseconds[0] = 50000;
+  CHECK(calls_on_host(7) == 0);
+  CHECK(calls_on_host(100) == 100);
+  CHECK(std::pair(rig().plans_alive, machine().counters.blocks) == std::pair<int64_t, int64_t>());
+
+  // The card gets three calls after about 900, and again after twice as many.
+  CHECK(calls_on_host(1000) == 1000 - 3);
+  CHECK(machine().counters.blocks == 0);
+  rig().nanoseconds[0] = 1000;
+  calls_on_host(1800);
+  CHECK(calls_on_host(20) == 0);
+}
+
 TEST_CASE("FERRY_PLACEMENT=host takes no device", "[.host]") {
   start_afresh();
   const Case c;
   CHECK(c.run() == on_host);
   CHECK(std::pair(rig().plans_made, machine().counters.blocks) == std::pair<int64_t, int64_t>());
   CHECK(c.settled_route(Use::apply, ferry::Stream().get()) == 0);
+}
+
+TEST_CASE("the host does without the allocator of a card that has died", "[.host]") {
+  start_afresh();
+  const Case c;
+  const CaughtErrors log;
+  const ferry::Event context;
+  ferry::check(ferry_pool_trim());
+  machine().is_dead = rig().refuses_host_memory = true;
+  CHECK(c.settled_route() == on_host);
+  ferry::check(ferry_pool_trim());
+  CHECK(count_in(log.text(), "ferry ") == 1);
+  rig().refuses_host_memory = false;
+  ferry::gpu::sim::reset_device();
 }
 
 TEST_CASE("the trials' settings are checked and shown", "[.host]") {
@@ -361,5 +533,5 @@ TEST_CASE("the trials' settings are checked and shown", "[.host]") {
   CHECK(
       query_json(folder.write("speed.json", speed.output),
                  "([sorted(t) for t in doc['trials'][:1]], len(doc['trials']))") ==
-      R"(([["ferry's kernel", "ferry's kernel with small radices", "ferry's kernel with wide tiles", 'id', 'the host', "the vendor's FFT", 'winner']], 6))");
+      R"(([["ferry's kernel", "ferry's kernel with small radices", "ferry's kernel with wide tiles", 'id', 'the host', "the vendor's FFT", 'winner']], 8))");
 }

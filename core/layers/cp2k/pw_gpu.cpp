@@ -1,6 +1,8 @@
 // The pw_gpu_* entry points: each turns its arguments into a shape.
 #include <ferry/cp2k.h>
 
+#include <tuple>
+
 #include "layers/cp2k/cache.hpp"
 #include "layers/cp2k/device.hpp"
 #include "toolkit/drop_in.hpp"
@@ -38,9 +40,16 @@ Shape ray_shape(const int *npts, int mmax) {
   return complex_shape(length(mmax, "mmax"), length(require(npts, "npts"), "npts[0]"));
 }
 
+// The arrays are the host's, so a transform does without a device that is lost.
+int32_t activate_if_possible() {
+  const int32_t device = apply_chosen_device();
+  std::ignore = ferry_device_activate();
+  return device;
+}
+
 void run(const Shape &shape, Direction direction, const double *input, double *output,
          std::span<const int> map = {}, double scale = 1) {
-  const int32_t device = activate_chosen_device();
+  const int32_t device = activate_if_possible();
   if (shape.lines == 0 || std::ranges::count(shape.n, 0) != 0) return;
   find_or_make(shape, device, map)->run(direction, input, output, scale);
 }
@@ -61,7 +70,7 @@ constexpr Direction backward = Direction::backward;
 }  // namespace
 
 void pw_gpu_init() {
-  or_abort(__func__, activate_chosen_device);
+  or_abort(__func__, activate_if_possible);
 }
 
 void pw_gpu_finalize() {

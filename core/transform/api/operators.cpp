@@ -48,7 +48,7 @@ Task task_of(const Description &description, const Call &call, int64_t weights) 
 
 using Runner = decltype(&run_operator);
 
-void run_on_best_route(ferry_pw_plan &plan, const Description &description, Call &call,
+void run_on_best_route(ferry_pw_plan &plan, const Description &description, Call call,
                        Runner runner) {
   ShortList<Routes *, 2> others;
   for (const auto &other : description.plans) {
@@ -58,10 +58,11 @@ void run_on_best_route(ferry_pw_plan &plan, const Description &description, Call
   }
   const std::vector<double> weights = weights_of(description);
   if (!weights.empty()) call.weights = weights.data();
-  plan.routes()->run(task_of(description, call, std::ssize(weights)), call, others,
-                     [&](const Operations &operations, const Call &given) {
-                       runner(plan, description, operations, given);
-                     });
+  Task task = task_of(description, call, std::ssize(weights));
+  task.has_pairs = runner == run_exchange;
+  plan.routes()->run(task, call, others, [&](const Operations &operations, const Call &given) {
+    runner(plan, description, operations, given);
+  });
 }
 
 void run(ferry_pw_plan &plan, const Description &description, double scale,
@@ -79,10 +80,10 @@ void run(ferry_pw_plan &plan, const Description &description, double scale,
     if (description.meanings[i].space == Space::weights) call.operands[i] = {};
     adds_nothing |= call.operands[i].is_empty() && !description.meanings[i].is_optional;
   }
-  start(call, terms, plan.has_queued_work, [&] {
-    if (!adds_nothing) run_on_best_route(plan, description, call, runner);
-    for (const Operand &operand : call.operands) {
-      if (adds_nothing && operand.is_output()) keep_only(plan, call, operand);
+  start(call, terms, plan.has_queued_work, [&](const Call &given) {
+    if (!adds_nothing) run_on_best_route(plan, description, given, runner);
+    for (const Operand &operand : given.operands) {
+      if (adds_nothing && operand.is_output()) keep_only(plan, given, operand);
     }
   });
 }

@@ -88,7 +88,8 @@ void run(bool is_apply, ferry_plane_plan &plan, int64_t count, const void *stick
               is_own ? run_own(is_apply, backend, part) : compose(is_apply, operation, shape, part);
             });
   };
-  start(call, terms, plan.has_queued_work, [&] { plan.routes()->run(task, call, {}, body); });
+  start(call, terms, plan.has_queued_work,
+        [&](const Call &given) { plan.routes()->run(task, given, {}, body); });
 }
 
 }  // namespace

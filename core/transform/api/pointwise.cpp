@@ -6,7 +6,7 @@
 #include "runtime/runtime.hpp"
 #include "toolkit/pointwise.hpp"
 #include "transform/plans/descriptors.hpp"
-#include "transform/trials/verdicts.hpp"
+#include "transform/trials/placing.hpp"
 #include "vtable/table.hpp"
 
 namespace ferry::core {
@@ -49,11 +49,12 @@ void run_on_proven_route(const Call &call, const ferry_pointwise_args &args) {
     };
   };
   const bool may_move = settings.placement != toolkit::Placement::device && is_placeable(call);
-  int route = 0;
   if (pointwise_group_for(args.flags, toolkit::demands_of(args)) == runtime().host.pointwise ||
-      (may_move && settings.placement == toolkit::Placement::host)) {
-    route = host_route;
-  } else if (settings.verifies || may_move) {
+      call.stream == no_device || (may_move && settings.placement == toolkit::Placement::host)) {
+    on(host_route)(call.for_host());
+  } else if (!settings.verifies && !may_move) {
+    on(0)(call);
+  } else {
     Subject subject{.name = "pointwise", .flags = args.flags};
     subject.space_steps[0] = toolkit::is_padded(args) ? 1 : 0;
     for (size_t axis = 0; axis < 3; ++axis)
@@ -62,16 +63,16 @@ void run_on_proven_route(const Call &call, const ferry_pointwise_args &args) {
     const auto prepare = [&](int number) {
       return number == composed_route ? Kernel{} : Kernel{on(number)};
     };
-    route = decide({{subject},
-                    task,
-                    call,
-                    routes_of(runtime().host, nullptr),
-                    1,
-                    1,
-                    false,
-                    std::cref(prepare)});
+    place_and_run({{subject},
+                   task,
+                   call,
+                   routes_of(runtime().host, nullptr),
+                   1,
+                   1,
+                   false,
+                   std::cref(prepare)},
+                  {});
   }
-  on(route)(call);
 }
 
 }  // namespace
@@ -88,9 +89,11 @@ ferry_status ferry_pointwise(const ferry_pointwise_args *args, double scale, fer
     const Terms terms{.device = stream != nullptr ? stream->device : chosen_device(),
                       .owner = stream != nullptr ? "the stream" : "ferry's choice",
                       .stream = stream,
-                      .in_place = call.output().is_shared ? nullptr : "equal distances"};
+                      .in_place = call.output().is_shared ? nullptr : "equal distances",
+                      .is_on_host = (known.flags & FERRY_ON_HOST) != 0};
     admit(call, terms);
     std::atomic<bool> has_queued_work;
-    start(call, terms, has_queued_work, [&] { run_on_proven_route(call, known); });
+    start(call, terms, has_queued_work,
+          [&](const Call &given) { run_on_proven_route(given, known); });
   });
 }

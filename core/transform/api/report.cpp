@@ -24,10 +24,11 @@ struct Options {
 template <class Desc, class Describe = std::string (Operation::*)() const>
 std::string route_for(const Desc &desc, const Describe &describe = &Operation::route) {
   std::vector<std::string> texts;
-  Routes(checked(&desc)).for_each_rival([&](const char *name, const Operation &operation) {
-    const std::string text = std::invoke(describe, operation);
-    texts.push_back(name != nullptr ? fmt::format("{} ({})", text, name) : text);
-  });
+  Routes(checked(&desc), chosen_device())
+      .for_each_rival([&](const char *name, const Operation &operation) {
+        const std::string text = std::invoke(describe, operation);
+        texts.push_back(name != nullptr ? fmt::format("{} ({})", text, name) : text);
+      });
   return fmt::format("{}{}", texts.size() > 1 ? "the fastest in a trial of: " : "",
                      fmt::join(texts, ", "));
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "transform/calls/copy_lanes.hpp"
 #include "transform/calls/pipeline.hpp"
 #include "transform/calls/staging.hpp"
 
@@ -42,15 +43,6 @@ int64_t fields_worth_overlapping(const Call &call, const Needs &needs) {
   return needs.band * static_cast<int64_t>((least_copied_bytes + bytes - 1) / bytes);
 }
 
-// The next attempt tells whether this has helped.
-void try_to_make_room() {
-  try {
-    toolkit::with_failures_only(pool::trim);
-  } catch (const Error &error) {
-    if (!is_worth_retrying(error)) throw;
-  }
-}
-
 // If memory runs out, the scratch that the attempt borrowed is released too, and the fields that
 // are left are tried again without overlap: first in parts of the same size, then in halves.
 void run_in_parts(const Call &call, const Needs &needs, const Kernel &kernel, bool loses_values) {
@@ -79,6 +71,22 @@ void run_in_parts(const Call &call, const Needs &needs, const Kernel &kernel, bo
   }
 }
 
+// Shared operands cross once, however the batch is cut.
+void stage_and_run(const Call &call, const Needs &needs, const Kernel &kernel) {
+  const Staging shared(call, needs, Staging::shared);
+  if (shared.is_empty()) {
+    run_in_parts(call, needs, kernel, call.output().is_read() || call.is_in_place());
+    return;
+  }
+  shared.load_in_order(call);
+  Call staged = shared.in_place_of(call);
+  const bool writes_callers = staged.output().data == call.output().data;
+  if (writes_callers) staged.done = call.done;
+  run_in_parts(staged, needs, kernel,
+               writes_callers && (call.output().is_read() || call.is_in_place()));
+  shared.store_in_order(call);
+}
+
 }  // namespace
 
 bool must_stage(const Call &call, const Needs &needs) {
@@ -87,19 +95,50 @@ bool must_stage(const Call &call, const Needs &needs) {
          });
 }
 
-// Shared operands cross once, however the batch is cut.
 void execute(const Call &call, const Needs &needs, const Kernel &kernel) {
-  const Staging shared(call, needs, Staging::shared);
-  if (shared.is_empty()) {
-    run_in_parts(call, needs, kernel, call.output().is_read() || call.is_in_place());
+  if (call.done == nullptr || needs.side == Side::device) {
+    stage_and_run(call, needs, kernel);
+  } else {
+    all_or_nothing(call, [&](const Call &whole) { stage_and_run(whole, needs, kernel); });
+  }
+}
+
+void all_or_nothing(const Call &call, const Kernel &work) {
+  if (call.done == nullptr) {
+    work(call);
     return;
   }
-  shared.load_in_order(call);
-  const Call staged = shared.in_place_of(call);
-  const bool loses_values =
-      staged.output().data == call.output().data && (call.output().is_read() || call.is_in_place());
-  run_in_parts(staged, needs, kernel, loses_values);
-  shared.store_in_order(call);
+  SavedArrays saved(no_device);
+  for (const Operand &operand : call.operands) {
+    if (operand.is_output()) saved.add(operand);
+  }
+  Call whole = call;
+  whole.done = nullptr;
+  try {
+    work(whole);
+    synchronize(call.stream);
+  } catch (...) {
+    synchronize_quietly(call.stream);
+    saved.restore();
+    throw;
+  }
+}
+
+// Overlapped parts take turns with the slots, so those need one part more than there are slots.
+int64_t fields_for_every_path(const Call &call, int64_t band, bool is_resident) {
+  const Needs needs{.side = Side::device, .band = band};
+  const int64_t overlapped = is_resident ? call.count : fields_worth_overlapping(call, needs);
+  const int64_t part = std::min(fields_in_part(call, needs), overlapped);
+  const auto whole_parts = static_cast<int64_t>(overlapped < call.count ? CopyLanes::slots + 1 : 1);
+  return std::min(call.count, (whole_parts * part) + std::max(band, part / band / 2 * band));
+}
+
+void try_to_make_room() {
+  try {
+    toolkit::with_failures_only(pool::trim);
+  } catch (const Error &error) {
+    if (!is_worth_retrying(error)) throw;
+  }
 }
 
 bool is_worth_retrying(const Error &error) {

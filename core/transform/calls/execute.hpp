@@ -28,6 +28,14 @@ bool must_stage(const Call &call, const Needs &needs);
 // The call's device is current. Pageable memory is finished with on return.
 void execute(const Call &call, const Needs &needs, const Kernel &kernel);
 
+// For work that cannot count its fields. If the call needs that count, a failure restores its
+// outputs.
+void all_or_nothing(const Call &call, const Kernel &work);
+
+// The shortest batch that a device cuts as it would this call's, into whole parts and a shorter
+// last one. With `is_resident`, no array crosses the bus part by part.
+int64_t fields_for_every_path(const Call &call, int64_t band, bool is_resident);
+
 // Memory ran out after some of an output's old values were gone, so nothing may try again.
 class Unfinished : public toolkit::Amended {
  public:
@@ -35,6 +43,9 @@ class Unfinished : public toolkit::Amended {
 };
 
 bool is_worth_retrying(const Error &error);
+
+// Releases idle memory. The next attempt tells whether that has helped.
+void try_to_make_room();
 
 // Runs steps of a kernel that would give a wrong result if they were run twice.
 template <class Steps>

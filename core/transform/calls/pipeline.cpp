@@ -65,6 +65,7 @@ class Overlap {
   void finish_oldest() {
     lanes_.stored(slot_of(finished_)).synchronize();
     slots_[slot_of(finished_)].finish(part(finished_));
+    part(finished_).note_done();
     ++finished_;
   }
 
@@ -98,6 +99,7 @@ void run_in_turn(const Call &call, const Needs &needs, const Kernel &kernel, int
     if (needs.side == Side::host) synchronize(call.stream);
     kernel(staging.in_place_of(part));
     staging.store_in_order(part);
+    part.note_done();
     done += part.count;
   }
 }

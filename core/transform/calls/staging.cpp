@@ -1,13 +1,13 @@
 #include "transform/calls/staging.hpp"
 
-#include "runtime/runtime.hpp"
-
 namespace ferry::core {
 
 Staging::Staging(const Call &largest, const Needs &needs, Kind kind) : stream_(largest.stream) {
   if (!needs.side) return;
-  const StandIn::Choices choices{
-      .side = *needs.side, .may_repack = needs.takes_any_strides, .overlaps = kind == overlapped};
+  const StandIn::Choices choices{.side = *needs.side,
+                                 .may_repack = needs.takes_any_strides,
+                                 .overlaps = kind == overlapped,
+                                 .guards = largest.done != nullptr};
   for (size_t i = largest.operands.size(); i-- > 0;) {
     const Operand &operand = largest.operands[i];
     if (operand.is_shared != (kind == shared) || operand.is_reached_from(choices.side)) continue;
@@ -19,12 +19,11 @@ Staging::Staging(const Call &largest, const Needs &needs, Kind kind) : stream_(l
 }
 
 Staging::~Staging() {
-  if (!involves_host_ || std::uncaught_exceptions() == exceptions_) return;
-  const ferry_stream_group &streams = *started.load()->table.streams;
-  streams.synchronize(streams.context, stream_.object);
+  if (involves_host_ && std::uncaught_exceptions() != exceptions_) synchronize_quietly(stream_);
 }
 
 Call Staging::in_place_of(Call part) const {
+  part.done = nullptr;
   for (const auto &[i, own] : stand_ins_) part.operands[i] = own.operand_for(part.operands[i]);
   return part;
 }

@@ -95,8 +95,8 @@ void run_in_blocks(ferry_pw_plan &plan, const Description &description,
   const auto set_of = [&](size_t input, size_t output, const double *weights) {
     const toolkit::Meaning &meaning = description.meanings[input];
     return Set(call.operands[input], call.operands[output],
-               meaning.space == toolkit::Space::list ? operations[meaning.plan] : nullptr, weights,
-               operations[0]->side(), call);
+               meaning.space == toolkit::Space::list ? operations[meaning.plan].get() : nullptr,
+               weights, operations[0]->side(), call);
   };
   Set orbitals =
       is_own ? set_of(0, 1, call.weights)
@@ -139,12 +139,10 @@ void run_in_blocks(ferry_pw_plan &plan, const Description &description,
   }
 }
 
-}  // namespace
-
 // A device first gets a copy of every array, so that each crosses the bus once. If memory runs out
 // before the caller's arrays have changed, blocks travel as they are needed, and then smaller ones.
-void run_exchange(ferry_pw_plan &plan, const Description &description, const Operations &operations,
-                  const Call &call) {
+void run_where_it_fits(ferry_pw_plan &plan, const Description &description,
+                       const Operations &operations, const Call &call) {
   bool has_written = false;
   const Writer writer = [&](const Operand &array, const std::function<void()> &write) {
     const bool is_callers = std::ranges::any_of(call.operands, [&](const Operand &operand) {
@@ -161,11 +159,18 @@ void run_exchange(ferry_pw_plan &plan, const Description &description, const Ope
   };
   const auto band_bytes = description.band * static_cast<int64_t>(plan.shape().space.span_bytes());
   int64_t most = std::max<int64_t>(toolkit::exchange_block_bytes / band_bytes, 1);
+  const bool is_on_device = operations[0]->side() == Side::device;
   for (Needs whole{.side = operations[0]->side()};; whole.side.reset()) {
-    if (whole.side == Side::host) whole.side.reset();
+    if (!is_on_device) whole.side.reset();
     try {
       toolkit::with_failures_only([&] {
-        const Staging shared(call, whole, Staging::shared);
+        // The kernel serves every pair, so it stays on the device even while blocks travel.
+        Call staying = call;
+        for (Operand &operand : staying.operands) {
+          if (operand.is_set && !whole.side) operand = {};
+        }
+        const Staging shared(staying, is_on_device ? Needs{.side = Side::device} : Needs{},
+                             Staging::shared);
         const Staging own(call, whole, Staging::per_field);
         shared.load_in_order(call);
         own.load_in_order(call);
@@ -184,8 +189,18 @@ void run_exchange(ferry_pw_plan &plan, const Description &description, const Ope
       const int64_t fields =
           std::max(call.count, call.operands[toolkit::orbitals_operand].fields());
       if (!whole.side) most = std::max<int64_t>(std::min(most, fields / description.band) / 2, 1);
+      // Smaller blocks would borrow the larger ones that are now idle.
+      try_to_make_room();
     }
   }
+}
+
+}  // namespace
+
+void run_exchange(ferry_pw_plan &plan, const Description &description, const Operations &operations,
+                  const Call &call) {
+  all_or_nothing(
+      call, [&](const Call &whole) { run_where_it_fits(plan, description, operations, whole); });
 }
 
 }  // namespace ferry::core

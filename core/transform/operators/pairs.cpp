@@ -163,7 +163,7 @@ void Pairs::convolve(const Operand &from, const Operand &to, const Operand &part
       if (known->data == operand.data) operand.location = known->location;
     }
   }
-  run_operator(plan_, description, {&operation_}, call);
+  run_operator(plan_, description, {borrowed(operation_)}, call);
 }
 
 }  // namespace ferry::core

@@ -27,7 +27,7 @@ void without_gaps(const ferry_pw_plan &plan, const Call &whole, Side side, const
   call.operands[index].is_shared = true;
   const auto copy_grids = [&](const Operand &from, const Operand &to) {
     for (int64_t g = 0; g < 4; ++g)
-      multiply(call.step(from.grid(g), to.grid(g)), 0,
+      multiply(call.for_host().step(from.grid(g), to.grid(g)), 0,
                given.location.host_reaches() ? Side::host : side);
   };
   const auto copy_back = [&] {
@@ -76,9 +76,9 @@ void run_operator(ferry_pw_plan &plan, const Description &description, const Ope
   const Side side = operations[0]->side();
   const OwnOperators from = operations[0]->own_operators();
   const OwnOperators to = operations[description.meanings[1].plan]->own_operators();
-  const bool is_fused = from.group != nullptr && from.group == to.group &&
-                        description.is_fused_by(*from.group) &&
-                        fits_floats(description, call, call.count / description.band);
+  const bool is_fused =
+      from.group != nullptr && from.group == to.group && description.is_fused_by(*from.group) &&
+      fits_floats(description, call, (call.first + call.count) / description.band);
   Needs needs{.side = side, .band = description.band};
   if (!is_fused || side != Side::host) needs.scratch_bytes = plan.shape().space.span_bytes();
   if (!is_fused) {
@@ -107,7 +107,7 @@ void keep_only(const ferry_pw_plan &plan, const Call &call, const Operand &outpu
     clear(output, call.stream);
   } else if (call.keep != 1) {
     const Operand fields = output.fields_of_set(0, output.fields());
-    multiply(call.step(fields, fields, call.keep), 0, pointwise_side(plan.desc));
+    multiply(call.for_host().step(fields, fields, call.keep), 0, pointwise_side(plan.desc));
   }
 }
 

@@ -8,7 +8,8 @@ namespace ferry::core {
 
 Plan::~Plan() {
   if (has_queued_work) clean_up("destroying a plan", device_, synchronize_device);
-  clean_up("destroying a plan", device_, [&] { routes_.reset(); });
+  const bool needs_device = is_past_the_vendor() || (routes_ && routes_->holds_the_device());
+  clean_up("destroying a plan", needs_device ? device_ : -1, [&] { routes_.reset(); });
   // Still there only if the vendor is out of reach.
   std::ignore = routes_.release();
 }
@@ -26,13 +27,13 @@ void Plan::run(Direction direction, const Arrays &arrays, double scale,
             .scale = scale};
   const Terms terms = this->terms(stream, traits_.in_place);
   admit(call, terms);
-  start(call, terms, has_queued_work, [&] {
+  start(call, terms, has_queued_work, [&](const Call &whole) {
     if (!routes_) {
-      clear(call.output(), call.stream);
+      clear(whole.output(), whole.stream);
       return;
     }
     const Task task{.name = forward ? "forward" : "backward", .grid_sums = forward ? 1 : 0};
-    routes_->run(task, call, {}, [&](const Operations &operations, const Call &given) {
+    routes_->run(task, whole, {}, [&](const Operations &operations, const Call &given) {
       run_scaled(*operations[0], direction, given);
     });
   });

@@ -32,9 +32,8 @@ class Plan {
   template <class Desc>
   Plan(const Desc &desc, const PlanTraits &traits)
       : shape_(shape_of(desc)), traits_(traits), device_(chosen_device()) {
-    const DeviceScope scope(device_);
     resets_ = pool::notice_resets(device_);
-    if (!shape_.is_empty()) routes_ = std::make_unique<Routes>(desc);
+    if (!shape_.is_empty()) routes_ = std::make_unique<Routes>(desc, device_);
   }
   ~Plan();
   Plan(const Plan &) = delete;
@@ -44,7 +43,7 @@ class Plan {
   [[nodiscard]] int32_t device() const { return device_; }
   [[nodiscard]] bool predates_a_reset() const { return pool::notice_resets(device_) != resets_; }
   [[nodiscard]] Terms terms(const ferry_stream *stream, const char *in_place = nullptr) const {
-    return {device_, "the plan", stream, in_place, resets_};
+    return {device_, "the plan", stream, in_place, resets_, !routes_ || routes_->is_on_host()};
   }
   // Null for an empty shape.
   [[nodiscard]] Routes *routes() const { return routes_.get(); }

@@ -2,11 +2,11 @@
 
 #include <vector>
 
-#include "runtime/log.hpp"
+#include "runtime/device.hpp"
 #include "runtime/plan_settings.hpp"
 #include "runtime/runtime.hpp"
+#include "toolkit/fork.hpp"
 #include "transform/plans/routes.hpp"
-#include "transform/trials/verdicts.hpp"
 
 namespace ferry::core {
 namespace {
@@ -111,7 +111,28 @@ struct Routes::Choice {
   bool has_small_fields;
   Lists lists{};
   std::function<OperationPtr(int route)> make{};
-  std::array<std::atomic<const Operation *>, route_count> kept{};  // and owned
+  bool is_fixed = false;  // on route 0, for as long as the device lasts
+
+  toolkit::RenewedInChild<std::mutex> mutex{};  // guards the next three
+  std::array<SharedOperation, route_count> kept{};
+  // The kinds of call that have used the device. Those with a pace may leave it, and others never
+  // do.
+  std::vector<std::shared_ptr<const Pace>> paces{};
+  bool stays_on_device = false;
+
+  // Lets go of the device's routes once every kind of call has left them.
+  void follow(int route, const std::shared_ptr<const Pace> &pace) {
+    std::array<SharedOperation, host_route> dropped;
+    const std::lock_guard lock(mutex.get());
+    if (route != host_route) {
+      stays_on_device |= !pace;
+      if (pace && std::ranges::find(paces, pace) == paces.end()) paces.push_back(pace);
+    } else if (!stays_on_device && !paces.empty() &&
+               std::ranges::all_of(paces, &Pace::has_left_device)) {
+      std::swap_ranges(dropped.begin(), dropped.end(), kept.begin());
+      paces.clear();
+    }
+  }
 
   // Null if the route declines. One whose transform the host would do anyway is no route.
   [[nodiscard]] OperationPtr operation(int route) const {
@@ -122,13 +143,14 @@ struct Routes::Choice {
 };
 
 template <class Desc>
-Routes::Routes(const Desc &desc) {
+Routes::Routes(const Desc &desc, int32_t device) {
   const Subject subject = subject_of(desc);
   constexpr bool is_partial = std::is_same_v<Desc, CheckedPartial>;
   const auto offered =
       routes_of(runtime().table, is_partial ? nullptr : group_for<Desc>(runtime().table));
+  const bool is_fixed = !trials_have_a_say(offered);
   if ((subject.flags & FERRY_ON_HOST) != 0 || !replaces_a_transform() ||
-      !trials_have_a_say(offered)) {
+      (is_fixed && !runtime().has_devices)) {
     only_ = make_operation(desc);
     return;
   }
@@ -141,28 +163,40 @@ Routes::Routes(const Desc &desc) {
   choice_->make = [own, settings = PlanSettings()](int route) {
     return settings.while_in_force([&] { return make_route(own, route); });
   };
+  choice_->is_fixed = is_fixed;
+  if (!is_fixed) return;
+  unless_lost(device, [&] {
+    const DeviceScope scope(device);
+    choice_->kept[0] = make_operation(desc);
+  });
 }
 
-template Routes::Routes(const ferry_fft_desc &);
-template Routes::Routes(const ferry_map_desc &);
-template Routes::Routes(const ferry_pw_desc &);
-template Routes::Routes(const ferry_plane_desc &);
-template Routes::Routes(const ferry_stick_desc &);
-template Routes::Routes(const CheckedPartial &);
+template Routes::Routes(const ferry_fft_desc &, int32_t);
+template Routes::Routes(const ferry_map_desc &, int32_t);
+template Routes::Routes(const ferry_pw_desc &, int32_t);
+template Routes::Routes(const ferry_plane_desc &, int32_t);
+template Routes::Routes(const ferry_stick_desc &, int32_t);
+template Routes::Routes(const CheckedPartial &, int32_t);
 
-Routes::~Routes() {
-  if (!choice_) return;
-  for (const Operation *operation : choice_->kept) delete operation;
+Routes::~Routes() = default;
+
+bool Routes::holds_the_device() const {
+  if (only_) return false;
+  const std::lock_guard lock(choice_->mutex.get());
+  return std::ranges::count(std::span(choice_->kept).first(host_route), nullptr) < host_route;
 }
 
-const Operation *Routes::get(int route, Spares &spares, bool keeps) {
-  if (only_) return only_.get();
-  const Operation *kept = choice_->kept[route];
-  if (kept != nullptr) return kept;
-  OperationPtr &spare = spares[{this, route}];
+SharedOperation Routes::get(int route, Spares &spares, bool keeps) {
+  if (only_) return borrowed(*only_);
+  SharedOperation &kept = choice_->kept[route];
+  std::unique_lock lock(choice_->mutex.get());
+  if (kept) return kept;
+  lock.unlock();
+  SharedOperation &spare = spares[{this, route}];
   if (!spare) spare = choice_->operation(route);
-  if (!keeps || !spare) return spare.get();
-  return choice_->kept[route].compare_exchange_strong(kept, spare.get()) ? spare.release() : kept;
+  lock.lock();
+  if (keeps && !kept) kept = spare;
+  return keeps ? kept : spare;
 }
 
 Operations Routes::on_route(int route, std::span<Routes *const> others, Spares &spares,
@@ -177,38 +211,46 @@ Operations Routes::on_route(int route, std::span<Routes *const> others, Spares &
   return std::ranges::count(operations, nullptr) == 0 ? operations : Operations{};
 }
 
-Operations Routes::choose(const Task &task, const Call &call, std::span<Routes *const> others,
-                          const Body &body) {
+void Routes::choose_and_run(const Task &task, const Call &call, std::span<Routes *const> others,
+                            const Body &body) {
   Spares spares;
-  if (only_ || (runtime().settings.placement == toolkit::Placement::host && is_placeable(call)))
-    return on_route(host_route, others, spares, true);
+  const bool takes_host =
+      only_ || call.stream == no_device ||
+      (runtime().settings.placement == toolkit::Placement::host && is_placeable(call));
+  if (takes_host || choice_->is_fixed) {
+    const Operations fixed = takes_host ? Operations{} : on_route(0, others, spares, true);
+    fixed.size() > 0 ? body(fixed, call)
+                     : body(on_route(host_route, others, spares, true), call.for_host());
+    return;
+  }
   const auto prepare = [&](int route) -> Kernel {
-    const Operations operations = on_route(route, others, spares, false);
+    Operations operations = on_route(route, others, spares, false);
     if (operations.size() == 0) return {};
-    return [&body, operations](const Call &sample) { body(operations, sample); };
+    return
+        [&body, operations = std::move(operations)](const Call &given) { body(operations, given); };
+  };
+  const auto adopt = [&](int route, const std::shared_ptr<const Pace> &pace) {
+    choice_->follow(route, pace);
+    for (Routes *const other : others) {
+      if (other->choice_) other->choice_->follow(route, pace);
+    }
+    if (!spares.empty()) on_route(route, others, spares, true);
+    spares.clear();
   };
   Subjects subjects{choice_->subject};
   for (const Routes *const other : others) {
     if (other != this) subjects.push_back(other->only_ ? Subject{} : other->choice_->subject);
   }
-  const int route =
-      decide({subjects, task, call, choice_->offered, choice_->shape.space.elements(),
-              choice_->shape.frequency.elements(), choice_->has_small_fields, std::cref(prepare)});
-  try {
-    const Operations operations = on_route(route, others, spares, true);
-    if (operations.size() > 0) return operations;
-  } catch (const Error &error) {
-    if (error.status() != FERRY_OUT_OF_MEMORY) throw;
-    log(FERRY_LOG_INFO, "the host takes a call, since the device has no room for its plan: {}",
-        error.what());
-  }
-  return on_route(host_route, others, spares, true);
+  place_and_run(
+      {subjects, task, call, choice_->offered, choice_->shape.space.elements(),
+       choice_->shape.frequency.elements(), choice_->has_small_fields, std::cref(prepare)},
+      std::cref(adopt));
 }
 
 void Routes::for_each_rival(
     const std::function<void(const char *, const Operation &)> &visit) const {
-  if (only_) {
-    visit(nullptr, *only_);
+  if (only_ || choice_->kept[0]) {
+    visit(nullptr, only_ ? *only_ : *choice_->kept[0]);
     return;
   }
   std::vector<std::pair<int, OperationPtr>> rivals;

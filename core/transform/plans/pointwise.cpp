@@ -43,7 +43,8 @@ void run_pointwise(Call call, int32_t operation, double keep, std::optional<Side
       pointwise_group_for(0, toolkit::demands_of(describe(call, operation, keep)));
   const bool needs_doubles =
       call.input().layout.type.is_single && toolkit::needs_doubles(operation, call.scale, keep);
-  if (side_of(group) != side || needs_doubles) group = runtime().host.pointwise;
+  if (side_of(group) != side || needs_doubles || call.stream == no_device)
+    group = runtime().host.pointwise;
   call.operands[1].role = keep == 0 ? Role::written : Role::updated;
   const Needs needs{.side = side_of(group), .band = toolkit::form_of(operation).band};
   execute(call, needs, [&](const Call &part) {

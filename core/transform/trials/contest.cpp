@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "runtime/runtime.hpp"
-
 namespace ferry::core {
 
 void in_order_of_fallback(std::span<const ferry_route> offered, bool wants_rivals,
@@ -19,15 +17,9 @@ void in_order_of_fallback(std::span<const ferry_route> offered, bool wants_rival
   if (!is_served && attempt(composed_route) != Outcome::serves) attempt(host_route);
 }
 
-bool is_placeable(const Call &call) {
-  return runtime().has_devices && call.stream.object == nullptr &&
-         std::ranges::none_of(call.operands, [](const Operand &operand) {
-           return !operand.is_empty() && operand.location.device_reaches();
-         });
-}
-
 // Eight fields, unless they are so large that the core would cut the batch, or so small that only
-// many of them can show a device's speed.
+// many of them can show a device's speed. Pairs grow as the square, so those get an eighth of each
+// set.
 int64_t fields_in_trial(const Contest &contest) {
   const Call &call = contest.call;
   const Task &task = contest.task;
@@ -37,7 +29,8 @@ int64_t fields_in_trial(const Contest &contest) {
     if (!operand.is_shared)
       bytes += operand.layout.one_field().elements() * operand.layout.type.bytes();
   }
-  const int64_t usual = std::max<int64_t>(8, contest.has_small_fields ? (4 << 20) / bytes : 0);
+  int64_t usual = std::max<int64_t>(8, contest.has_small_fields ? (4 << 20) / bytes : 0);
+  if (task.has_pairs) usual = std::clamp(call.count / 8, 2 * task.band, usual);
   const int64_t fitting = std::max(2 * task.band, (256 << 20) / bytes / task.band * task.band);
   return std::min({call.count, usual / task.band * task.band, fitting});
 }
@@ -48,12 +41,27 @@ int64_t fields_in_trial(const Contest &contest, const Operand &set) {
                    std::max(2 * band, fields_in_trial(contest))});
 }
 
+int64_t fields_in_proof(const Contest &contest) {
+  return std::max(fields_in_trial(contest),
+                  fields_for_every_path(contest.call, contest.task.band, contest.task.has_pairs));
+}
+
+double work_of(const Contest &contest, bool is_in_trial) {
+  const int64_t fields = is_in_trial ? fields_in_trial(contest) : contest.call.count;
+  int64_t partners = contest.task.has_pairs ? fields : 1;
+  for (const Operand &set : contest.call.operands) {
+    if (set.is_set && !set.is_empty())
+      partners = is_in_trial ? fields_in_trial(contest, set) : set.fields();
+  }
+  return static_cast<double>(fields) * static_cast<double>(partners);
+}
+
 std::string describe(const Contest &contest) {
   const Subject &subject = contest.subjects[0];
-  const int64_t fields = fields_in_trial(contest);
-  return fmt::format("{} {} on {}, for {} {} in {} precision and {} memory", subject.name,
-                     contest.task.name, fmt::join(subject.n, " x "), fields,
-                     fields == 1 ? "field" : "fields",
+  const double work = work_of(contest, true);
+  return fmt::format("{} {} on {}, for {} {}{} in {} precision and {} memory", subject.name,
+                     contest.task.name, fmt::join(subject.n, " x "), static_cast<int64_t>(work),
+                     contest.task.has_pairs ? "pair" : "field", work == 1 ? "" : "s",
                      (subject.flags & FERRY_SINGLE) != 0 ? "single" : "double",
                      memtype_names.at(contest.call.input().location.type));
 }

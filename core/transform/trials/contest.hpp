@@ -32,6 +32,7 @@ struct Task {
   // The sums over a list and over a grid that lead to one value. A square counts its sums twice.
   int list_sums = 0;
   int grid_sums = 0;
+  bool has_pairs = false;  // each field meets each of a second set, or else of its own
 
   auto operator<=>(const Task &) const = default;
 };
@@ -74,13 +75,20 @@ struct Contest {
   std::function<Kernel(int route)> prepare;
 };
 
-// Whether FERRY_PLACEMENT has a say.
-bool is_placeable(const Call &call);
+// Timing is noisy, so a route displaces the usual one only if it takes at most this part of its
+// time.
+inline constexpr double clear_gain = 0.8;
 
 // The fields that a trial of this call takes.
 int64_t fields_in_trial(const Contest &contest);
 // The same for a second set of fields. Each meets all the others, so a trial takes few.
 int64_t fields_in_trial(const Contest &contest, const Operand &set);
+
+// The fields on which the winner is then proved, so that it takes each path of the whole call.
+int64_t fields_in_proof(const Contest &contest);
+
+// The fields or pairs in the call, or in its trial, with which their times grow.
+double work_of(const Contest &contest, bool is_in_trial);
 
 // For messages.
 std::string describe(const Contest &contest);

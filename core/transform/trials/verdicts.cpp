@@ -41,6 +41,7 @@ struct Key {
   bool is_in_place;
   bool is_placeable;
   int32_t device;
+  uint64_t resets;  // of that device
   const ferry_route *offered;
   Subjects subjects;
   toolkit::ShortList<Form, 8> operands{};
@@ -50,11 +51,11 @@ struct Key {
 
 Key key_of(const Contest &contest) {
   const Call &call = contest.call;
-  Key key{contest.task,       roughly(fields_in_trial(contest)),
-          call.scale == 1,    call.keep == 0,
-          call.is_in_place(), is_placeable(call),
-          call.stream.device, contest.offered.data(),
-          contest.subjects};
+  Key key{contest.task,           roughly(fields_in_trial(contest)),
+          call.scale == 1,        call.keep == 0,
+          call.is_in_place(),     is_placeable(call),
+          call.stream.device,     pool::resets_noticed(call.stream.device),
+          contest.offered.data(), contest.subjects};
   for (const Operand &operand : call.operands) {
     const Layout &layout = operand.layout;
     const auto step = static_cast<uintptr_t>(layout.distance() * layout.type.bytes());
@@ -74,6 +75,9 @@ struct Verdict {
   int64_t calls = 0;  // before it was final
   bool is_final = false;
   int route = host_route;
+  std::shared_ptr<Pace> pace{};
+
+  [[nodiscard]] Decision decision() const { return {route, route != host_route ? pace : nullptr}; }
 };
 
 // Never destroyed, since ferry works from static destructors.
@@ -143,18 +147,39 @@ void refuse_named_route(const Contest &contest, const Findings &findings) {
   }
 }
 
-void try_routes(const Contest &contest, Verdict &verdict) {
+// Whether the verdict's route has been right on as long a batch as this call needs.
+bool covers(const Verdict &verdict, const Contest &contest) {
+  const int64_t proved = verdict.findings[verdict.route].fields;
+  return verdict.route == host_route || !runtime().settings.verifies ||
+         proved >= contest.call.count || proved >= fields_in_proof(contest);
+}
+
+// What a trial took goes back at once where the host has won, or memory is short.
+void try_routes(const Contest &contest, Verdict &verdict, bool is_settled) {
   const Findings before = verdict.findings;
+  bool was_tight = false;
   try {
-    toolkit::with_failures_only([&] { hold_trial(contest, verdict.findings); });
+    toolkit::with_failures_only(
+        [&] { was_tight = hold_trial(contest, verdict.findings, is_settled); });
   } catch (const Error &error) {
     if (error.status() != FERRY_OUT_OF_MEMORY) throw;
     verdict.findings = before;
     verdict.route = host_route;
+    verdict.is_final = false;
+    warn_of_full_device(contest, error.what());
     return;
   }
   verdict.route = winner(verdict.findings);
   verdict.is_final = leaves_nothing_open(verdict.findings);
+  if (runtime().has_devices && (was_tight || verdict.route == host_route)) pool::shed();
+  const double hosts_seconds = verdict.findings[host_route].seconds;
+  if (!is_settled && hosts_seconds >= 0)
+    verdict.pace = std::make_shared<Pace>(hosts_seconds / work_of(contest, true));
+  const auto *const starved =
+      std::ranges::find(verdict.findings, Finding::no_memory, &Finding::state);
+  if (starved != verdict.findings.end() &&
+      std::ranges::count(verdict.findings, Finding::right, &Finding::state) == 0)
+    warn_of_full_device(contest, starved->cause);
   std::vector<std::string> complaints;
   for (size_t route = 0; route < route_count; ++route) {
     const Finding &finding = verdict.findings[route];
@@ -193,13 +218,14 @@ std::string summary(const Finding &finding) {
 
 }  // namespace
 
-int decide(const Contest &contest) {
+Decision decide(const Contest &contest) {
   const Key key = key_of(contest);
   {
     const std::lock_guard lock(table_mutex);
-    if (const Verdict *const known = table().find(key); known != nullptr && known->is_final) {
+    if (const Verdict *const known = table().find(key);
+        known != nullptr && known->is_final && covers(*known, contest)) {
       refuse_named_route(contest, known->findings);
-      return known->route;
+      return known->decision();
     }
   }
   const std::lock_guard one_at_a_time(trial_mutex.get());
@@ -208,15 +234,29 @@ int decide(const Contest &contest) {
     const Verdict *const known = table().find(key);
     return known != nullptr ? *known : new_verdict(contest);
   }();
-  if (!verdict.is_final) {
-    if (verdict.calls <= most_setbacks || verdict.calls % calls_between_tries == 0)
-      try_routes(contest, verdict);
+  if (!verdict.is_final || !covers(verdict, contest)) {
+    const bool is_due = !verdict.is_final && (verdict.calls <= most_setbacks ||
+                                              verdict.calls % calls_between_tries == 0);
+    if (is_due || !covers(verdict, contest)) try_routes(contest, verdict, !is_due);
     pool::forget_scratch_waits();
-    ++verdict.calls;
+    if (!verdict.is_final) ++verdict.calls;
     keep(key, verdict);
   }
   refuse_named_route(contest, verdict.findings);
-  return verdict.route;
+  return verdict.decision();
+}
+
+void warn_of_full_device(const Contest &contest, std::string_view cause) noexcept {
+  static std::atomic_flag has_warned;
+  if (has_warned.test_and_set()) return;
+  try {
+    log(FERRY_LOG_WARN,
+        "on {}, the host takes a call for lack of memory: {}. The cause: {} Later calls try the "
+        "device again, and this is said only once.",
+        device_name(contest), describe(contest), cause);
+  } catch (const std::exception &) {
+    has_warned.clear();
+  }
 }
 
 void add_verdicts(Facts &facts) {
@@ -229,7 +269,10 @@ void add_verdicts(Facts &facts) {
       if (std::string text = summary(verdict.findings[route]); !text.empty())
         facts.push_back({"trials", item, verdict.names[route], std::move(text)});
     }
-    facts.push_back({"trials", item, "winner", verdict.names[verdict.route]});
+    facts.push_back(
+        {"trials", item, "winner",
+         verdict
+             .names[verdict.pace && verdict.pace->has_left_device() ? host_route : verdict.route]});
   }
 }
 
