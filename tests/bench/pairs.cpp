@@ -164,7 +164,8 @@ std::function<void()> peer_loop(Sets &s, DenseFft<double> (*make)(const DenseSha
       std::fill_n(sums, s.reals, 0);
       for (int64_t j = 0; j < s.count; j += twins ? 2 : 1) {
         const double *const phi = s.orbitals.data() + (j * s.reals);
-        const auto density = twins ? twin_density : halved ? real_density : complex_density;
+        const auto single = halved ? real_density : complex_density;
+        const auto density = twins ? twin_density : single;
         density(phi, s.input.data() + (band * s.reals), rho, s.points);
         fft.forward(rho, box->data());
         filter(kernel->data(), spectrum, cells);

@@ -103,6 +103,7 @@ void Exchange<Real>::run_sweep(const Member &member, const Sweep<Real> &sweep, S
                                const Real *kernel, Real *seats, Real *work) const {
   const Share planes = member.share(stages_.planes());
   const Share tiles = member.share(stages_.tiles());
+  if (!planes.is_empty()) stages_.prepare(work);
   for (int64_t i = bands.begin; sweep.orbitals.empty() && i < bands.end; ++i) {
     for (int64_t c = 0; c < sweep.components; ++c)
       stages_.scale(sweep.bands[i].sums + (c * sweep.bands[i].sums_step), planes, sweep.keep);
@@ -138,15 +139,15 @@ void Exchange<Real>::run(const ferry_exchange_args &args, double scale) const {
                        std::ssize(sweeps[0].bands) >= threads &&
                        threads * seats_size * sizeof(Real) <= most_seat_bytes;
   if (!is_solo) threads = std::min(threads, std::max(stages_.planes(), stages_.tiles()));
-  const size_t work_size = Desks<Real>::in_pages(stages_.work_size());
+  const Desks<Real> desks({{{is_solo ? threads : stages_.planes(), stages_.work_size()},
+                            {stages_.tiles(), stages_.stick_work_size()}}});
   const size_t kernel_size = Desks<Real>::in_pages(stages_.kernel_size());
-  const Scratch<Real> scratch(kernel_size + (threads * work_size) +
+  const Scratch<Real> scratch(kernel_size + desks.offset(threads) +
                               ((is_solo ? threads : 1) * seats_size));
   Real *const kernel = scratch.data();
-  Real *const seats = kernel + kernel_size + (threads * work_size);
+  Real *const seats = kernel + kernel_size + desks.offset(threads);
   const auto body = [&](const Member &member) {
-    Real *const work = kernel + kernel_size + (member.rank * work_size);
-    stages_.prepare(work);
+    Real *const work = kernel + kernel_size + desks.offset(member.rank);
     lay_kernel(member, static_cast<const Real *>(args.kernel), static_cast<Real>(scale), kernel);
     for (Sweep<Real> &sweep : sweeps) {
       if (shape.is_real && sweep.form != Sweep<Real>::one_way) measure_orbitals(member, sweep);

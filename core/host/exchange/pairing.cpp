@@ -106,9 +106,8 @@ std::vector<Sweep<Real>> sweeps_of(const ferry_exchange_args &args, int64_t real
     return states;
   };
   const bool is_mutual = args.orbital_output != nullptr;
-  const double *const band_weights = args.with_itself != 0 ? args.weights
-                                     : is_mutual           ? args.band_weights
-                                                           : nullptr;
+  const double *band_weights = is_mutual ? args.band_weights : nullptr;
+  if (args.with_itself != 0) band_weights = args.weights;
   const auto [bands, light_bands] = divide(args.count, args.input, args.input_distance, args.output,
                                            args.output_distance, band_weights);
   const auto [orbitals, light_orbitals] =

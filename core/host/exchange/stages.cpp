@@ -209,18 +209,17 @@ void PairStages<Real>::run_planes(Share share, Pairs old, Pairs fresh, size_t co
   Lookahead ahead = grids_ahead(share, old, fresh, components);
   for (int64_t z = share.begin; z < share.end; ++z) {
     Real *const first = seats + (z * plane_step_);
+    const Real *const next_plane = z + 1 < share.end ? first + plane_step_ : first;
     for (size_t seat = 0; seat < count; ++seat) {
       Real *const blocks = first + (seat * seat_size());
-      const Real *const next = seat + 1 < count    ? blocks + seat_size()
-                               : z + 1 < share.end ? first + plane_step_
-                                                   : blocks;
+      const Real *const next = seat + 1 < count ? blocks + seat_size() : next_plane;
       run_plane({.old = seat < old.size() ? &old[seat] : nullptr,
                  .fresh = seat < fresh.size() ? &fresh[seat] : nullptr,
                  .components = components,
                  .z = z,
                  .blocks = blocks,
                  .next_blocks = reinterpret_cast<uintptr_t>(next),
-                 .work = work},
+                 .work = work + stick_work_size()},
                 ahead);
     }
   }
@@ -238,7 +237,6 @@ void PairStages<Real>::run_sticks(Share share, size_t pairs, const Real *kernel,
     ahead.add(seats + (seat * seat_size()) + (share.begin * tile_size_), bytes, bytes);
   ahead.start(share.end - share.begin, pairs * tile_width_ * visits, element_ * sizeof(Real) / 2,
               2 * bytes);
-  Real *const line = work + plane_.work_size();
   for (int64_t tile = share.begin; tile < share.end; ++tile) {
     const size_t first = tile * tile_width_;
     for (size_t seat = 0; seat < pairs; ++seat) {
@@ -252,7 +250,7 @@ void PairStages<Real>::run_sticks(Share share, size_t pairs, const Real *kernel,
         Upcoming upcoming = ahead.take(visits);
         z_.run_and_return({sticks, from_tile_.data(), split},
                           {kernel + (offset / 2), to_kernel_.data(), false},
-                          {sticks, back_to_tile_.data(), split}, line, upcoming);
+                          {sticks, back_to_tile_.data(), split}, work, upcoming);
       }
     }
   }

@@ -40,13 +40,14 @@ class PairStages {
   // These are in reals.
   [[nodiscard]] size_t seat_size() const { return tiles() * tile_size_; }
   [[nodiscard]] size_t kernel_size() const { return seat_size() / 2; }
-  [[nodiscard]] size_t work_size() const { return plane_.work_size() + z_.work_size(); }
+  [[nodiscard]] size_t stick_work_size() const { return z_.work_size(); }
+  [[nodiscard]] size_t work_size() const { return stick_work_size() + plane_.work_size(); }
   [[nodiscard]] size_t kernel_position(const Columns::Place &place) const {
     return ((block_offset(place.block) + (place.l * plane_step_)) / 2) + place.lane;
   }
 
-  // Call once on each thread's work area.
-  void prepare(Real *work) const { plane_.prepare(work); }
+  // Call once before a thread's first planes. Sticks use only the start of the work area.
+  void prepare(Real *work) const { plane_.prepare(work + stick_work_size()); }
 
   // Seat s finishes old[s] and starts fresh[s], where those exist.
   void run_planes(Share share, Pairs old, Pairs fresh, size_t components, Real *seats,
