@@ -113,18 +113,6 @@ struct Sets {
     check(ferry_pw_exchange(plan.get(), &args, scale(), nullptr));
   }
 
-  void convolve_with_each_orbital() {
-    for (int64_t j = 0; j < count; ++j) {
-      ferry_convolve_args args{};
-      args.struct_size = sizeof args;
-      args.count = count, args.input = input.data(), args.output = output.data();
-      args.input_distance = args.output_distance = points;
-      args.kernel = kernel.data(), args.partner = orbitals.data() + (j * reals);
-      args.keep = j == 0 ? 0 : 1;
-      check(ferry_pw_convolve(plan.get(), &args, weights[j] * scale(), nullptr));
-    }
-  }
-
   Dims n;
   bool real;
   int64_t count;
@@ -207,8 +195,6 @@ void race_pairs(std::vector<Row> &rows, const std::string &name, Sets &s, const 
   const int64_t peer_bands = std::min<int64_t>(threads == 1 ? 2 : 2 * threads, s.count);
   Contenders contenders{{"ferry", [&] { s.exchange(false); }},
                         {"ferry with itself", [&] { s.exchange(true); }}};
-  if (options.only.ends_with("convolve"))
-    contenders.push_back({"ferry's convolve", [&] { s.convolve_with_each_orbital(); }});
   for (const bool halved : {false, true}) {
     if (!options.peers || (halved && !s.real)) continue;
     contenders.push_back({"FFTW", peer_loop(s, make_fftw<double>, halved, peer_bands, threads)});
@@ -237,7 +223,7 @@ std::vector<Row> time_pairs(const Options &options) {
   std::vector<Row> rows;
   for (const bool real : {false, true}) {
     const std::string name = real ? "real" : "complex";
-    if ((name + "-convolve").find(options.only) == std::string::npos) continue;
+    if (name.find(options.only) == std::string::npos) continue;
     for (const Dims &n : options.grids.empty() ? grids : options.grids) {
       if (test::points(n) > options.most_points) continue;
       Sets sets(n, real, usual_bands);
@@ -256,17 +242,19 @@ void measure_pair_growth(const Options &options) {
   omp_set_num_threads(options.threads.front());
   for (const int64_t bands : {usual_bands, 10 * usual_bands}) {
     Sets sets(n, false, bands);
-    for (ferry_pw_plan *const list : {static_cast<ferry_pw_plan *>(nullptr), waves.get()}) {
-      allocated_and_pooled_bytes();
-      const double before = allocated_and_pooled_bytes();
-      const Contender call{"ferry", [&] { sets.exchange(false, list); }};
+    const auto measure = [&](const char *form, bool with_itself, ferry_pw_plan *list) {
+      check(ferry_pool_trim());
+      const double before = allocated_bytes();
+      const Contender call{"ferry", [&] { sets.exchange(with_itself, list); }};
       const double seconds =
           bands == usual_bands ? race({call}, options.rounds).at("ferry") : time_once(call.run);
-      fmt::print("{:>4} bands as {:<13}{:7.1f} us for each pair, {:7.2f} MiB of scratch\n", bands,
-                 list != nullptr ? "coefficients" : "grids",
-                 1e6 * seconds / static_cast<double>(bands * bands),
+      fmt::print("{:>4} bands, {:<18}{:7.1f} us for each pair, {:7.2f} MiB of scratch\n", bands,
+                 form, 1e6 * seconds / static_cast<double>(bands * bands),
                  (allocated_and_pooled_bytes() - before) / (1 << 20));
-    }
+    };
+    measure("grids", false, nullptr);
+    measure("grids with itself", true, nullptr);
+    measure("coefficients", false, waves.get());
   }
 }
 
