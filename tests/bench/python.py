@@ -1,7 +1,7 @@
 """The benchmark of the Python package. tests/python/bench installs what it needs, and runs it.
 
-Its arguments choose among the sections calls, scipy, gpaw and pyscf. Contenders take turns, and
-each figure is the best of its turns.
+Its arguments choose among the sections calls, scipy, gpaw, pyscf and get_k. Contenders take turns,
+and each figure is the best of its turns.
 """
 
 import subprocess
@@ -89,7 +89,7 @@ def whole_runs(*names: str) -> None:
             subprocess.check_output([sys.executable, RUNS, name, side]).split()
             for side in ("stock", "ferry") * 2
         ]
-        energies, seconds = np.array(results, float).T
+        energies, seconds, _ = np.array(results, float).T
         alone, with_ferry = seconds[0::2].min(), seconds[1::2].min()
         print(
             f"{name:14} {alone:6.2f} s alone, {with_ferry:6.2f} s with ferry: "
@@ -97,11 +97,22 @@ def whole_runs(*names: str) -> None:
         )
 
 
+def pyscf_exchange() -> None:
+    """Time a run's exchange matrices, with and without keeping the atomic orbitals' values."""
+    for side in "stock", "afresh", "ferry":
+        result = subprocess.check_output([sys.executable, RUNS, "pyscf-exchange", side])
+        energy, whole, exchange = map(float, result.split())
+        print(
+            f"{side:7} {exchange:6.2f} s in get_k, of {whole:6.2f} s. The energy is {energy:.10f}."
+        )
+
+
 SECTIONS: dict[str, Callable[[], None]] = {
     "calls": calls,
     "scipy": against_scipy,
-    "gpaw": partial(whole_runs, "gpaw-gamma", "gpaw-kpoints"),
+    "gpaw": partial(whole_runs, "gpaw-gamma", "gpaw-kpoints", "gpaw-exchange"),
     "pyscf": partial(whole_runs, "pyscf-hf", "pyscf-pbe"),
+    "get_k": pyscf_exchange,
 }
 
 if __name__ == "__main__":

@@ -14,6 +14,32 @@ import ferry
 NAMES = [f"{i}{r}fft{n}" for i in ("", "i") for r in ("", "r") for n in ("", "2", "n")]
 
 
+@pytest.fixture(autouse=True)
+def serve_every_array(monkeypatch):
+    monkeypatch.setattr(ferry.scipy_backend, "_is_small", lambda x: False)
+    monkeypatch.setattr(ferry.scipy_backend, "_is_scipy_faster", lambda *args: False)
+
+
+def test_by_default_scipy_keeps_what_ferry_does_not_gain_on(monkeypatch):
+    monkeypatch.undo()
+    large = np.random.default_rng(0).normal(size=(48, 48, 48))
+    ferry._fft.plans.clear()
+    for name, x in [
+        ("rfftn", large[:9]),
+        ("fft", [1j, 2]),
+        ("fftn", large),
+        ("rfft", large.reshape(-1, 96)),
+        ("fft", large + 1j),
+        ("fft", large.reshape(8, -1) + 1j),
+    ]:
+        assert (on_ferry(name, x=x) == getattr(scipy.fft, name)(x)).all()
+    assert not ferry._fft.plans
+    for name, x in ("rfftn", large), ("fft2", large + 1j):
+        ferry._fft.plans.clear()
+        assert_close(on_ferry(name, x), getattr(scipy.fft, name)(x))
+        assert ferry._fft.plans
+
+
 def on_ferry(name, *args, **kwargs):
     with scipy.fft.set_backend(ferry.scipy_backend, only=True):
         return getattr(scipy.fft, name)(*args, **kwargs)
@@ -142,7 +168,7 @@ scipy.fft.set_global_backend(ferry.scipy_backend)
 found = scipy.fft.dct(x), scipy.fft.hfft(x), scipy.fft.fft(x.astype(np.longdouble))
 assert all((a == b).all() for a, b in zip(found, expected))
 assert not ferry._fft.plans
-scipy.fft.fft(x)
+scipy.fft.rfftn(np.ones((48, 48, 48)))
 assert ferry._fft.plans
 """
     )

@@ -15,12 +15,16 @@ import ferry
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
+FEW_STEPS = {"maximum iterations": 4}
+
 # conda-forge's GPAW is built without libxc, which meta-GGAs and the usual hybrids need.
 CALCULATIONS = {
     "gamma": {},
     "k points": {"kpts": (2, 2, 2), "xc": "PBE"},
     "spin": {"spinpol": True},
     "exact exchange": {"xc": "EXX"},
+    "exchange with k points": {"xc": "EXX", "kpts": (3, 1, 1), "convergence": FEW_STEPS},
+    "exchange with spin": {"xc": "EXX", "spinpol": True, "convergence": FEW_STEPS},
     "non-collinear": {"magmoms": [[0.1, 0, 0.1]] * 2, "symmetry": "off"},
     "legacy gamma": {"legacy_gpaw": True},
     "legacy k points": {"legacy_gpaw": True, "kpts": (2, 1, 1)},
@@ -42,8 +46,36 @@ def test_energy_and_forces(options, monkeypatch):
 
     expected = run()
     assert ferry.gpaw.enable()
-    monkeypatch.delattr(cgpaw, "FFTWExecute")  # So that no transform can be left with GPAW.
+    # So that no transform can be left with GPAW.
+    monkeypatch.setattr(ferry.gpaw, "_stays_with_gpaw", lambda points: False)
+    monkeypatch.delattr(cgpaw, "FFTWExecute")
+    if options.get("xc") == "EXX":
+        monkeypatch.delattr(
+            "gpaw.new.pw.hybrids.mmm"
+        )  # Only GPAW's own loop over pairs calls this.
     assert abs(run() - expected).max() < 1e-6
+
+
+@pytest.mark.parametrize("name", ["exchange with k points", "legacy gamma"])
+def test_small_boxes_stay_with_fftw(name):
+    expected = silicon(**CALCULATIONS[name]).get_potential_energy()
+    ferry._fft.plans.clear()
+    assert ferry.gpaw.enable()
+    assert abs(silicon(**CALCULATIONS[name]).get_potential_energy() - expected) < 1e-6
+    assert not ferry._fft.plans
+
+
+@pytest.mark.parametrize(("n", "is_served"), [(20, False), (32, False), (36, True)])
+def test_whole_boxes(n, is_served):
+    from gpaw import fftw
+
+    ferry._fft.plans.clear()
+    assert ferry.gpaw.enable()
+    plans = fftw.FFTWPlans(np.array([n, n, n]), float, flags=fftw.ESTIMATE)
+    plans.tmp_R[:] = grid = np.random.default_rng(0).normal(size=(n, n, n))
+    plans.fft()
+    assert abs(plans.tmp_Q - np.fft.rfftn(grid)).max() < 1e-11
+    assert bool(ferry._fft.plans) == is_served
 
 
 def test_single_precision():
@@ -101,9 +133,17 @@ def test_disable_undoes_any_number_of_enables():
     from gpaw import fftw
     from gpaw.core.plane_waves import PWArray
     from gpaw.new.pw.hamiltonian import PWHamiltonian
+    from gpaw.new.pw.hybrids import PWHybridHamiltonian
 
     def state():
-        classes = PWHamiltonian, PWArray, fftw.FFTPlans, fftw.FFTWPlans, fftw.FFTWPlan
+        classes = (
+            PWHamiltonian,
+            PWHybridHamiltonian,
+            PWArray,
+            fftw.FFTPlans,
+            fftw.FFTWPlans,
+            fftw.FFTWPlan,
+        )
         return [dict(vars(owner)) for owner in classes]
 
     before = state()

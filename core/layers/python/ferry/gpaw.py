@@ -6,13 +6,14 @@ the lower hooks, so those still reach ferry.
 """
 
 import functools
+import math
 import weakref
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from . import _core, _fft
+from . import _core, _fft, _gpaw_hybrids
 from ._patches import Patches
 from ._plan import PwPlan
 
@@ -36,19 +37,20 @@ def enable() -> bool:
     from gpaw import fftw
     from gpaw.core.plane_waves import PWArray
     from gpaw.new.pw.hamiltonian import PWHamiltonian
+    from gpaw.new.pw.hybrids import PWHybridHamiltonian
 
     _core.backend()  # A wrong FERRY_BACKEND should fail here, and not in the middle of a run.
     _hook(PWHamiltonian, "apply_local_potential", _apply_potential)
     _hook(PWArray, "abs_square", _add_density)
     _hook(fftw.FFTPlans, "ifft_sphere", _sphere_to_grid)
     _hook(fftw.FFTPlans, "fft_sphere", _grid_to_sphere)
+    _hook(PWHybridHamiltonian, "_apply3", _add_pairs)
     for boxes in fftw.FFTWPlans, fftw.NumpyFFTPlans:
-        _patches.replace(boxes, "fft", functools.partialmethod(_whole_box, True))
-        _patches.replace(boxes, "ifft", functools.partialmethod(_whole_box, False))
+        _hook(boxes, "fft", functools.partial(_whole_box, True))
+        _hook(boxes, "ifft", functools.partial(_whole_box, False))
     for legacy_boxes in fftw.FFTWPlan, fftw.NumpyFFTPlan:
-        _patches.replace(legacy_boxes, "execute", _legacy_box)
-    # FFTW need not spend time measuring plans that will not run.
-    _patches.replace(fftw.FFTWPlans, "_overwrite_flags", fftw.ESTIMATE)
+        _hook(legacy_boxes, "execute", _legacy_box)
+    _hook(fftw.FFTWPlans, "__init__", _plan_boxes)
     return True
 
 
@@ -145,12 +147,54 @@ def _grid_to_sphere(original: Any, self: Any, in_R: Any, pw: Any) -> Any:
     return plan.forward(_in_precision(plan, np.asarray(in_R.data)))
 
 
-def _whole_box(self: Any, is_forward: bool) -> None:
-    _fft.transform(self.tmp_R, self.tmp_Q, [0, 1, 2], is_forward)
+def _add_pairs(
+    original: Any,
+    self: Any,
+    pw: Any,
+    kernel: Any,
+    orbitals: Any,
+    bands: Any,
+    projections: Any,
+    result: Any,
+    *more: Any,
+) -> Any:
+    arguments = self, pw, kernel, orbitals, bands, projections, result, *more
+    grids = bands.data
+    if _is_local(result) and grids.dtype.char in "dD" and len(grids) > 0:
+        waves, pairs = (_plan_for(desc, grids.shape[1:], grids.dtype) for desc in (result.desc, pw))
+        if waves is not None and pairs is not None:
+            return _gpaw_hybrids.add_pairs(waves, pairs, *arguments)
+    return original(*arguments)
 
 
-def _legacy_box(self: Any) -> None:
+def _stays_with_gpaw(points: int) -> bool:
+    """Tell the whole boxes on which FFTW can be as fast as ferry: small ones, and powers of two."""
+    return points < 32**3 or points.bit_count() == 1
+
+
+def _plan_boxes(
+    original: Any, self: Any, size_c: Any, dtype: Any, *flags: Any, **named: Any
+) -> None:
+    from gpaw.fftw import ESTIMATE
+
+    # FFTW need not spend time measuring plans that will not run.
+    if not _stays_with_gpaw(int(math.prod(size_c))):
+        flags, named = (ESTIMATE,), {}
+    original(self, size_c, dtype, *flags, **named)
+
+
+def _whole_box(is_forward: bool, original: Any, self: Any) -> None:
+    if _stays_with_gpaw(self.tmp_R.size):
+        original(self)
+    else:
+        _fft.transform(self.tmp_R, self.tmp_Q, [0, 1, 2], is_forward)
+
+
+def _legacy_box(original: Any, self: Any) -> None:
     source, target = self.in_R, self.out_R
     is_forward = self.sign < 0 if source.dtype == target.dtype else source.dtype.kind == "f"
     signal, spectrum = (source, target) if is_forward else (target, source)
-    _fft.transform(signal, spectrum, [0, 1, 2], is_forward)
+    if _stays_with_gpaw(signal.size):
+        original(self)
+    else:
+        _fft.transform(signal, spectrum, [0, 1, 2], is_forward)

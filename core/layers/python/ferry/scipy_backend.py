@@ -2,14 +2,15 @@
 
 It serves fft, fft2, fftn, rfft, rfft2, rfftn and their inverses, on host arrays of single or double
 precision. It returns NotImplemented for anything else, which SciPy then does itself unless
-only=True was given.
+only=True was given. Where ferry would not be the faster, it calls SciPy's own transform. That choice
+depends on shapes and types alone, so a run can be repeated bit for bit.
 """
 
 import functools
 import math
 import operator
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy as np
@@ -23,10 +24,40 @@ __ua_domain__ = "numpy.scipy.fft"
 def __ua_function__(method: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     """Run one of SciPy's functions, or return NotImplemented."""
     function = _FUNCTIONS.get(method.__name__)
-    result = NotImplemented if function is None else function(*args, **kwargs)
+    if function is None:
+        result = NotImplemented
+    else:
+        result = (
+            None if _is_small(args[0] if args else kwargs.get("x")) else function(*args, **kwargs)
+        )
+    if result is None:
+        return _scipy_backend().__ua_function__(method, args, kwargs)
     if result is NotImplemented:
         _keep_scipy_in_reach()
     return result
+
+
+def _is_small(x: object) -> bool:
+    """Tell whether the input is a list, or an array for which the way to ferry costs too much."""
+    return x.size < 2**15 if isinstance(x, np.ndarray) else isinstance(x, list | tuple)
+
+
+def _is_scipy_faster(x: NDArray[Any], is_real: bool, lengths: Collection[int]) -> bool:
+    """Tell the large arrays that ferry may not gain on, even in a single call.
+
+    SciPy halves the work of a complex transform whose input is real. A short transform, or a real
+    one along one axis, is mostly moving memory. A plan costs as much as some tens of lines.
+    """
+    is_light = len(lengths) < 2 if is_real else x.dtype.kind != "c"
+    return is_light or math.prod(lengths) < 64 or x.size < 128 * max(lengths)
+
+
+@functools.cache
+def _scipy_backend() -> Any:
+    """Return SciPy's own backend. Declining a call would not do, since only=True forbids that."""
+    from scipy.fft._backend import _ScipyBackend
+
+    return _ScipyBackend
 
 
 @functools.cache
@@ -71,6 +102,7 @@ def _any_axes(
     *,
     plan: object = None,
 ) -> Any:
+    """Return the transform, NotImplemented if ferry has none, or None if SciPy's is the faster."""
     if plan is not None or (hasattr(x, "__dlpack__") and not isinstance(x, np.ndarray)):
         return NotImplemented
     x = np.asarray(x)
@@ -79,6 +111,8 @@ def _any_axes(
     if is_real and is_forward and x.dtype.kind == "c":
         raise TypeError(f"x must be real, not {x.dtype}. Use the complex transform.")
     lengths = _lengths(x.shape, s, axes, is_halved=is_real and not is_forward)
+    if _is_scipy_faster(x, is_real, lengths.values()):
+        return None
     scale = _scale(norm, is_forward, math.prod(lengths.values()))
     threads = _threads(workers)
     if not lengths:
