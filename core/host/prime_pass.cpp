@@ -70,7 +70,8 @@ void PrimePass<Real>::prepare_sums() {
 template <class Real>
 void PrimePass<Real>::prepare_rader() {
   const size_t m = p_ - 1;
-  const LineFft<Real> &cycle = cycle_.emplace(kernels_, m);
+  cycle_ = std::make_unique<const LineFft<Real>>(kernels_, m);
+  const LineFft<Real> &cycle = *cycle_;
   const std::vector<size_t> powers = generators_powers(p_);
   const auto power = [&](size_t j) { return static_cast<ptrdiff_t>(powers[j]); };
   const auto inverse = [&](size_t k) { return power((m - k) % m); };

@@ -1,7 +1,7 @@
 // The last pass of a LineFft whose length has one prime factor p above the largest radix.
 #pragma once
 
-#include <optional>
+#include <memory>
 
 #include "host/line_fft.hpp"
 #include "host/simd/batch_kernels.hpp"
@@ -41,7 +41,7 @@ class PrimePass {
   Offsets from_work_;
   std::vector<Real> factors_;  // the roots of the sums, or the spectrum of Rader's filter
 
-  std::optional<LineFft<Real>> cycle_;  // Rader's transform, of length p - 1
+  std::unique_ptr<const LineFft<Real>> cycle_;  // Rader's transform, of length p - 1
   Offsets from_spectrum_;
   Offsets to_spectrum_;
 };

@@ -24,7 +24,7 @@ struct Workload {
 
 std::vector<Workload> workloads();
 
-// Grids that no workload lists, with factors 2, 3, 5 and 7.
+// Grids that no workload lists, and that ferry is never tuned on. They have factors 2, 3, 5 and 7.
 std::vector<Dims> other_grids();
 
 std::string to_string(const Dims &n);

@@ -86,6 +86,8 @@ template <class Visit>
 void for_each_case(const Options &options, const Visit &visit) {
   for (const Workload &workload : workloads()) {
     if (workload.name.find(options.only) == std::string::npos) continue;
+    // It differs from wave-complex-16 only in its grids.
+    if (!options.grids.empty() && workload.name == "wave-small") continue;
     for (const Dims &n : options.grids.empty() ? workload.grids : options.grids) {
       if (test::points(n) <= options.most_points) visit(workload, n);
     }
