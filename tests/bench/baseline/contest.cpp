@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cstdlib>
+#include <numbers>
 #include <set>
 
 namespace ferry::bench {
@@ -14,19 +15,26 @@ Waves make_waves(int64_t length, int64_t bands) {
               .list = {},
               .bands = bands,
               .coefficients = {},
-              .potential = {}};
+              .potential = {},
+              .orbitals = 4,
+              .pair_list = {},
+              .kernel = {}};
   check(ferry_device_get(&waves.device));
   waves.list = test::sphere(waves.n, 0.25, 0);
   waves.coefficients = test::white_noise(bands * waves.list.size(), 1);
   for (const test::Complex &value : test::white_noise(test::points(waves.n), 2, true))
     waves.potential.push_back(value.real());
+  waves.pair_list = test::sphere(waves.n, 0.5, -1);
+  for (const test::Miller &g : waves.pair_list)
+    waves.kernel.push_back(1.0 / (1 + (g[0] * g[0]) + (g[1] * g[1]) + (g[2] * g[2])));
   return waves;
 }
 
 // A plan reads the route and the tuning when it is made.
-std::shared_ptr<PwPlan> plan_with(const Waves &waves, const Settings &settings) {
+std::shared_ptr<PwPlan> plan_with(const Waves &waves, const test::GList &list,
+                                  const Settings &settings) {
   for (const auto &[name, value] : settings) setenv(name.c_str(), value.c_str(), 1);
-  auto plan = std::make_shared<PwPlan>(waves.n, waves.list, FERRY_PW_COMPLEX);
+  auto plan = std::make_shared<PwPlan>(waves.n, list, FERRY_PW_COMPLEX);
   for (const auto &[name, value] : settings) unsetenv(name.c_str());
   return plan;
 }
@@ -37,7 +45,9 @@ Contest::Arrays::Arrays(const Waves &waves, ferry_memtype place)
     : input(waves.coefficients.size(), place),
       output(input.size(), place),
       potential(waves.potential.size(), place),
-      density(potential.size(), place) {
+      density(potential.size(), place),
+      kernel(waves.kernel.size(), place) {
+  copy(waves.kernel, kernel);
   copy(waves.coefficients, input);
   copy(waves.potential, potential);
 }
@@ -62,7 +72,9 @@ Contender Contest::recipe(Job job, ferry_memtype place) {
 Contender Contest::ferry(const std::string &name, const Settings &settings, Job job,
                          ferry_memtype place) {
   Arrays &arrays = arrays_.try_emplace(place, waves_, place).first->second;
-  const auto run = [this, job, &arrays, plan = plan_with(waves_, settings)] {
+  const auto run = [this, job, &arrays, plan = plan_with(waves_, waves_.list, settings),
+                    pairs = job == Job::exchange ? plan_with(waves_, waves_.pair_list, settings)
+                                                 : nullptr] {
     const int64_t bands = waves_.bands;
     const int64_t points = test::points(waves_.n);
     const double scale = 1 / static_cast<double>(points);
@@ -74,6 +86,15 @@ Contender Contest::ferry(const std::string &name, const Settings &settings, Job 
                   scale);
     } else if (job == Job::density) {
       plan->add_density({.count = bands, .input = arrays.input, .density = arrays.density});
+    } else if (job == Job::exchange) {
+      const auto args = detail::describe<ferry_exchange_args>([&](ferry_exchange_args &to) {
+        to.count = bands, to.input = arrays.input.data(), to.output = arrays.output.data();
+        to.orbital_count = waves_.orbitals, to.orbitals = arrays.input.data(),
+        to.kernel = arrays.kernel.data();
+        to.input_distance = to.output_distance = to.orbital_distance = std::ssize(waves_.list);
+        to.band_plan = to.orbital_plan = plan->get();
+      });
+      check(ferry_pw_exchange(pairs->get(), &args, scale, nullptr));
     } else {
       plan->backward_many(bands, arrays.input, std::ssize(waves_.list), grids_, points);
       plan->forward_many(bands, grids_, points, arrays.output, std::ssize(waves_.list), scale);
@@ -112,9 +133,14 @@ std::map<std::string, double> Contest::bytes_moved(Job job) const {
   const double fused = list + (2 * sticks) + (2 * columns);
   const double own = job == Job::density ? fused + (2 * shared_real)
                                          : (2 * fused) + (job == Job::apply ? grid / 2 : 2 * grid);
-  return {{"recipe", unfused(grid, (2 * list) + (6 * grid))},
-          {"vendor", unfused(grid + sticks, (2 * list) + (4 * sticks) + (4 * grid))},
-          {"own", own}};
+  // A pair takes two products with the orbital, two transforms and the kernel. Its list fills pi /
+  // 6 of the box, and its sticks pi / 4.
+  const double pair_grids = job == Job::exchange ? grid * waves_.orbitals : 0;
+  const double pair_list = std::numbers::pi / 6;
+  return {{"recipe", unfused(grid, (2 * list) + (6 * grid)) + (21.5 * pair_grids)},
+          {"vendor", unfused(grid + sticks, (2 * list) + (4 * sticks) + (4 * grid)) +
+                         ((20 + (6.5 * pair_list)) * pair_grids)},
+          {"own", own + ((9 + std::numbers::pi + (pair_list / 2)) * pair_grids)}};
 }
 
 }  // namespace ferry::bench

@@ -32,6 +32,7 @@ class Contest {
     Buffer<test::Complex> output;
     Buffer<double> potential;
     Buffer<double> density;
+    Buffer<double> kernel;
   };
 
   void require_answer(const std::string &name, Job job, const test::Values &got);

@@ -10,7 +10,8 @@
 
 #define FERRY_EACH_BASELINE_KERNEL(X) \
   X(bench::Widen)                     \
-  X(bench::Narrow) X(bench::Pull) X(bench::Push) X(bench::Multiply) X(bench::AddSquares)
+  X(bench::Narrow)                    \
+  X(bench::Pull) X(bench::Push) X(bench::Multiply) X(bench::AddSquares) X(bench::WithOrbital)
 
 namespace ferry::bench {
 
@@ -104,6 +105,28 @@ struct Multiply {
   template <class Visit>
   void each_pointer(const Visit &visit) {
     visit(grids), visit(potential);
+  }
+};
+
+// to = conj(orbital) * from, or else to += orbital * from.
+struct WithOrbital {
+  const Pair *from;
+  const Pair *orbital;
+  Pair *to;
+  uint32_t points;
+  bool adds;
+
+  FERRY_KERNEL void operator()(int64_t i) const {
+    const Pair a = orbital[static_cast<uint32_t>(i) % points];
+    const Pair b = from[i];
+    const double im = adds ? a.im : -a.im;
+    const Pair old = adds ? to[i] : Pair{0, 0};
+    to[i] = {old.re + (a.re * b.re) - (im * b.im), old.im + (a.re * b.im) + (im * b.re)};
+  }
+
+  template <class Visit>
+  void each_pointer(const Visit &visit) {
+    visit(from), visit(orbital), visit(to);
   }
 };
 

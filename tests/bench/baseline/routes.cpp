@@ -16,6 +16,7 @@ namespace {
 constexpr std::string_view usage =
     R"(usage: gpu-bench [--sweep] [LENGTH...]
 Times complex waves, in batches of 16, on cubic grids of these lengths (60 75 100 128 160 200).
+Exchange takes four orbitals.
   --sweep  try the tuning choices of ferry's own kernel, in place of the race
 )";
 
@@ -29,13 +30,15 @@ struct Row {
   double target;  // of the own route over the recipe, or 0 for none
 };
 
-constexpr std::array<Row, 7> rows{{{"apply, device", Job::apply, FERRY_MEMORY_DEVICE, 3.5},
+constexpr std::array<Row, 9> rows{{{"apply, device", Job::apply, FERRY_MEMORY_DEVICE, 3.5},
                                    {"density, device", Job::density, FERRY_MEMORY_DEVICE, 3.5},
                                    {"round trip, device", Job::round_trip, FERRY_MEMORY_DEVICE, 2},
                                    {"apply, pinned", Job::apply, FERRY_MEMORY_PINNED, 0},
                                    {"density, pinned", Job::density, FERRY_MEMORY_PINNED, 0},
                                    {"apply, pageable", Job::apply, FERRY_MEMORY_HOST, 0},
-                                   {"density, pageable", Job::density, FERRY_MEMORY_HOST, 0}}};
+                                   {"density, pageable", Job::density, FERRY_MEMORY_HOST, 0},
+                                   {"exchange, device", Job::exchange, FERRY_MEMORY_DEVICE, 0},
+                                   {"exchange, pageable", Job::exchange, FERRY_MEMORY_HOST, 0}}};
 
 // Bytes read and written in a second, by a copy that is much larger than the cache.
 double copy_bandwidth(bool is_simulated) {

@@ -2,6 +2,8 @@
 // transform.
 #include "bench/baseline/waves.hpp"
 
+#include <optional>
+
 #include "bench/baseline/kernels.hpp"
 #include "bench/baseline/parts.hpp"
 
@@ -37,6 +39,25 @@ std::vector<int32_t> cells_of(const Waves &waves) {
   return table;
 }
 
+// What exchange needs beside the rest. Its kernel is in the box's order, and stays on the device.
+struct ExchangeArrays {
+  explicit ExchangeArrays(const Waves &waves)
+      : kernel(kernel_in_box(waves)),
+        spectra(waves.bands * test::points(waves.n)),
+        sums(waves.bands * test::points(waves.n)) {}
+
+  static std::vector<double> kernel_in_box(const Waves &waves) {
+    std::vector<double> box(test::points(waves.n));
+    for (size_t g = 0; g < waves.kernel.size(); ++g)
+      box[test::cell_of(waves.pair_list[g], waves.n)] = waves.kernel[g];
+    return box;
+  }
+
+  Mirrored<double> kernel;
+  Block<Pair> spectra;
+  Block<Pair> sums;
+};
+
 class Recipe final : public WaveRecipe {
  public:
   explicit Recipe(const Waves &waves) : waves_(waves) {
@@ -66,7 +87,7 @@ class Recipe final : public WaveRecipe {
         vendor::launch(Multiply{grids_.data(), potential_.device.data(), points_}, bands * points_,
                        nullptr);
       }
-      fft_.run(true, grids_.doubles(), box_.doubles());
+      fft_.run(true, job == Job::exchange ? exchange() : grids_.doubles(), box_.doubles());
       vendor::launch(Pull{map_.device.data(), box_.data(), output_.device.data(), points_, count_,
                           1.0 / points_},
                      bands * count_, nullptr);
@@ -87,6 +108,25 @@ class Recipe final : public WaveRecipe {
   }
 
  private:
+  // From the bands' grids to their sums.
+  const double *exchange() {
+    const ExchangeArrays &arrays = exchange_ ? *exchange_ : exchange_.emplace(waves_);
+    const int64_t values = waves_.bands * points_;
+    vendor::fill(arrays.sums.data(), 0, arrays.sums.bytes(), nullptr);
+    for (int64_t j = 0; j < waves_.orbitals; ++j) {
+      const Pair *const orbital = grids_.data() + (j * points_);
+      vendor::launch(WithOrbital{grids_.data(), orbital, box_.data(), points_, false}, values,
+                     nullptr);
+      fft_.run(true, box_.doubles(), arrays.spectra.doubles());
+      vendor::launch(Multiply{arrays.spectra.data(), arrays.kernel.device.data(), points_}, values,
+                     nullptr);
+      fft_.run(false, arrays.spectra.doubles(), box_.doubles());
+      vendor::launch(WithOrbital{box_.data(), orbital, arrays.sums.data(), points_, true}, values,
+                     nullptr);
+    }
+    return arrays.sums.doubles();
+  }
+
   const Waves &waves_;
   const test::Dims &n_ = waves_.n;
   uint32_t points_ = test::points(n_);
@@ -98,6 +138,7 @@ class Recipe final : public WaveRecipe {
   Mirrored<int32_t> map_{cells_of(waves_)};
   Block<Pair> box_{waves_.bands * points_};
   Block<Pair> grids_{waves_.bands * points_};
+  std::optional<ExchangeArrays> exchange_;
   Fft fft_{{.type = vendor::FftType::complex,
             .is_single = false,
             .rank = 3,

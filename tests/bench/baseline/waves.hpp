@@ -1,5 +1,6 @@
 // The plain recipe for a batch of complex waves on the vendor's FFT: clear, scatter, FFT, multiply,
-// FFT and gather. It lies in the same module as the baseline of baseline.hpp.
+// FFT and gather. For exchange it multiplies by a loop over the orbitals, with two FFTs each. It
+// lies in the same module as the baseline of baseline.hpp.
 #pragma once
 
 #include "support/g_lists.hpp"
@@ -7,7 +8,7 @@
 
 namespace ferry::bench {
 
-enum class Job : uint8_t { round_trip, apply, density };
+enum class Job : uint8_t { round_trip, apply, density, exchange };
 
 struct Waves {
   int32_t device;
@@ -16,6 +17,10 @@ struct Waves {
   int64_t bands;
   test::Values coefficients;
   std::vector<double> potential;
+  // For exchange, whose orbitals are the first few bands.
+  int64_t orbitals;
+  test::GList pair_list;
+  std::vector<double> kernel;  // for each G of that list
 };
 
 class WaveRecipe {
