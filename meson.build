@@ -1,7 +1,7 @@
 project(
   'ferry',
   ['c', 'cpp'],
-  version: '0.3.0',
+  version: '0.4.0',
   license: 'BSD-3-Clause',
   meson_version: '>=1.0',
   default_options: ['c_std=c99', 'cpp_std=c++20', 'buildtype=release', 'warning_level=2', 'pkgconfig.relocatable=true'],

@@ -2,7 +2,7 @@ core_include = include_directories('.')
 exports = meson.current_source_dir() / 'exports.map'
 
 # Raised by each release that changes a struct's layout or a constant, so that an old binary fails to load.
-soversion = '2'
+soversion = '3'
 library_version = soversion + '.0.0'
 
 toolkit_sources = files('toolkit/description.cpp', 'toolkit/layout.cpp', 'toolkit/operand.cpp', 'toolkit/operators.cpp')

@@ -2,7 +2,7 @@
 
 Copy it into a package repository as packages/ferry/package.py. Then, in ferry's source folder:
 
-    spack dev-build ferry@0.3.0 +mpi +fortran +cuda cuda_arch=90
+    spack dev-build ferry@0.4.0 +mpi +fortran +cuda cuda_arch=90
 """
 
 from spack.package import EnvironmentModifications, depends_on, license, variant, version
@@ -15,7 +15,7 @@ class Ferry(MesonPackage, CudaPackage, ROCmPackage):
     """Plane-wave transforms and device memory on a backend chosen at run time."""
 
     license("BSD-3-Clause")
-    version("0.3.0")
+    version("0.4.0")
 
     variant("openmp", default=True, description="Threads in the host backend")
     variant("mpi", default=True, description="The distributed transform")

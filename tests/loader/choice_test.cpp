@@ -106,7 +106,7 @@ TEST_CASE("plugins are found on the path in order, then beside the core", "[load
   CHECK(!mentions(first.run("a", path), "push through"));
 
   const Cast prefix;
-  prefix.add("../../core/libferry.so.2", "libferry.so.2");
+  prefix.add("../../core/libferry.so.3", "libferry.so.3");
   std::filesystem::create_directory(prefix.folder.path() / "ferry");
   prefix.add("actor.so", "ferry/ferry-beside.so");
   require_backend(first.run("beside", {{"LD_LIBRARY_PATH", prefix.folder.path()}}), "beside");

@@ -13,7 +13,7 @@ import ferry
 
 on_sim = pytest.mark.skipif(ferry.backend() != "sim", reason="needs the simulated GPU")
 on_host = pytest.mark.skipif(ferry.backend() != "host", reason="needs the host backend")
-library = ctypes.CDLL("libferry.so.2")  # The one that the package has loaded.
+library = ctypes.CDLL("libferry.so.3")  # The one that the package has loaded.
 PINNED = 1
 
 

@@ -197,8 +197,8 @@ TEST_CASE("a communicator is refused without MPI, or without the module", "[own]
   require_words(idle.output, {"MPI is not running"});
 
   const TemporaryFolder bare;
-  std::filesystem::create_symlink(built("core/layers/spfft/libferry_spfft.so.2"),
-                                  bare.path() / "libferry_spfft.so.2");
+  std::filesystem::create_symlink(built("core/layers/spfft/libferry_spfft.so.3"),
+                                  bare.path() / "libferry_spfft.so.3");
   const Outcome missing = run_hidden("a communicator", {{"LD_LIBRARY_PATH", bare.path()}});
   REQUIRE(number_after(missing, "code") == int{SPFFT_MPI_SUPPORT_ERROR});
   require_words(missing.output, {"libferry_spfft_mpi.so", "-Dmpi=enabled"});

@@ -21,8 +21,8 @@ std::string shell_word(const std::string &text) {
 // ferry looks beside its library, so programs get the library through a link in an empty folder.
 std::string library_path() {
   static const TemporaryFolder alone;
-  const fs::path link = alone.path() / "libferry.so.2";
-  if (!fs::exists(link)) fs::create_symlink(built("core/libferry.so.2"), link);
+  const fs::path link = alone.path() / "libferry.so.3";
+  if (!fs::exists(link)) fs::create_symlink(built("core/libferry.so.3"), link);
   const char *inherited = std::getenv("LD_LIBRARY_PATH");
   return alone.path().string() + (inherited != nullptr ? std::string(":") + inherited : "");
 }

@@ -45,7 +45,7 @@ const Mpi *load_module() {
   Dl_info library{};
   dladdr(reinterpret_cast<void *>(&load_module), &library);
   const auto file =
-      std::filesystem::path(library.dli_fname).replace_filename("libferry_spfft_mpi.so.2");
+      std::filesystem::path(library.dli_fname).replace_filename("libferry_spfft_mpi.so.3");
   void *module = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
   void *entry = module != nullptr ? dlsym(module, "ferry_spfft_mpi") : nullptr;
   if (entry == nullptr) {

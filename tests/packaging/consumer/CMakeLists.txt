@@ -3,7 +3,7 @@ project(consumer C CXX Fortran)
 set(CMAKE_CXX_STANDARD 20)
 enable_testing()
 
-find_package(ferry 0.3 REQUIRED COMPONENTS fortran)
+find_package(ferry 0.4 REQUIRED COMPONENTS fortran)
 add_executable(line line.f90)
 target_link_libraries(line PRIVATE ferry::fortran)
 
