@@ -26,7 +26,7 @@ inline constexpr auto setting_rows = std::to_array<SettingRow>({
     {"FERRY_TRACE_LIMIT", "1G"},
     {"FERRY_LOG", "warn"},
     {"FERRY_MPI_SCHEDULE", "auto"},
-    {"FERRY_MPI_BAND_MEMORY", "256M"},
+    {"FERRY_MPI_BAND_MEMORY", "512M"},
     {"FERRY_MPI_GPU_AWARE", "what MPI says"},
     {"FERRY_GPU_FFT", "auto"},
     {"FERRY_GPU_THREADS", "automatic"},

@@ -48,7 +48,8 @@ typedef struct ferry_mpi_plan ferry_mpi_plan;
 FERRY_API ferry_status ferry_mpi_share(const ferry_pw_desc *whole, double weight, MPI_Comm comm,
                                        int64_t *first_plane, int64_t *plane_count, int32_t *owners);
 
-/* Makes a plan from the ranks' shares. It may outlive `comm`. On failure `*plan` is null. */
+/* Makes a plan from the ranks' shares. On failure `*plan` is null. The plan may outlive `comm`,
+ * but the ranks of a node then no longer share memory for its calls. */
 FERRY_API ferry_status ferry_mpi_plan_create(const ferry_mpi_desc *desc, MPI_Comm comm,
                                              ferry_mpi_plan **plan);
 
@@ -99,7 +100,7 @@ FERRY_API ferry_status ferry_mpi_backward_many(ferry_mpi_plan *plan, int64_t cou
  * ferry either gives each rank whole bands, or transforms each band across the ranks. The two
  * schedules differ in the last bits, and so does a density whose bands are shared out differently.
  * Results repeat bit for bit if FERRY_MPI_SCHEDULE and the routes are pinned, and all ranks have
- * the same backend, device name and thread setting. */
+ * the same backend, device name, processor and threads, and keep their places on the nodes. */
 FERRY_API ferry_status ferry_mpi_apply(ferry_mpi_plan *plan, const ferry_apply_args *args,
                                        double scale, ferry_stream *stream);
 
@@ -109,6 +110,17 @@ FERRY_API ferry_status ferry_mpi_add_density(ferry_mpi_plan *plan, const ferry_d
 
 /* Does ferry_pw_convolve on a distributed plan, with the rules of ferry_mpi_apply. */
 FERRY_API ferry_status ferry_mpi_convolve(ferry_mpi_plan *plan, const ferry_convolve_args *args,
+                                          double scale, ferry_stream *stream);
+
+/* Does ferry_pw_exchange on a distributed plan, with the rules of ferry_mpi_apply.
+ *
+ * `band_plan` and `orbital_plan` are null, or distributed plans with the rules of `output_plan`.
+ * Every rank passes the same `orbital_count`, `components`, `with_itself` and weights, even one
+ * that holds no values. `orbital_output` must be null, since ferry shares out the pairs itself.
+ *
+ * If a rank fails in mid-call, the output may hold the terms of some orbitals, each at most once.
+ */
+FERRY_API ferry_status ferry_mpi_exchange(ferry_mpi_plan *plan, const ferry_exchange_args *args,
                                           double scale, ferry_stream *stream);
 
 /* Gives each pool figure's maximum over the ranks, and its sum. `most` or `total` may be null. */

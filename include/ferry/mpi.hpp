@@ -50,6 +50,7 @@ class MpiPlan : public PlaneWaves<MpiPlan, ferry_mpi_plan, ferry_mpi_plan_destro
     static constexpr auto apply = ferry_mpi_apply;
     static constexpr auto add_density = ferry_mpi_add_density;
     static constexpr auto convolve = ferry_mpi_convolve;
+    static constexpr auto exchange = ferry_mpi_exchange;
     static void refuse(ferry_mpi_plan *plan, const std::exception &error) {
       ferry_set_last_error(FERRY_INVALID_ARGUMENT, error.what());
       check(ferry_mpi_withdraw(plan, MPI_COMM_NULL));

@@ -54,8 +54,7 @@ TEST_CASE("a rank sends and holds just the needed sticks", "[mpi]") {
   CHECK(watch.bytes_sent == 16 * (n[2] - p.plane_count) * own);
 }
 
-TEST_CASE("by bands, a rank sends each list twice and its block of the potential once",
-          "[mpi][several]") {
+TEST_CASE("by bands, a rank sends each list twice, and no grid within its node", "[mpi][several]") {
   const Setting bands = on_schedule("bands");
   const Dims n{30, 30, 30};
   Problem p = Problem::proposed(n, sphere(n, 0.25, 0), FERRY_PW_COMPLEX);
@@ -74,9 +73,8 @@ TEST_CASE("by bands, a rank sends each list twice and its block of the potential
   require_success(ferry_mpi_apply(plan.get(), &apply, 1, nullptr));
   watch = {};
   require_success(ferry_mpi_apply(plan.get(), &apply, 1, nullptr));
-  CHECK(watch.bytes_sent ==
-        (16 * share * (((ranks - 1) * own) + others)) + (8 * (ranks - 1) * p.slab_points()));
-  CHECK(watch.messages_sent == 3 * (ranks - 1));
+  CHECK(watch.bytes_sent == 16 * share * (((ranks - 1) * own) + others));
+  CHECK(watch.messages_sent == 2 * (ranks - 1));
   CHECK(watch.agreements == 2);
 
   const auto density = ferry::detail::describe<ferry_density_args>([&](ferry_density_args &a) {
@@ -85,8 +83,8 @@ TEST_CASE("by bands, a rank sends each list twice and its block of the potential
   });
   watch = {};
   require_success(ferry_mpi_add_density(plan.get(), &density, 1, nullptr));
-  CHECK(watch.bytes_sent == (16 * share * (ranks - 1) * own) + (8 * (points(n) - p.slab_points())));
-  CHECK(watch.messages_sent == 2 * (ranks - 1));
+  CHECK(watch.bytes_sent == 16 * share * (ranks - 1) * own);
+  CHECK(watch.messages_sent == ranks - 1);
   CHECK(watch.agreements == 2);
 }
 

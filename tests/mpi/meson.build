@@ -36,13 +36,13 @@ mpi_settings = {
 mpi_tests = executable(
   'mpi',
   [
-    '../support/array.cpp', '../support/famine.cpp', 'cost_test.cpp', 'failures_test.cpp', 'gpu_aware_test.cpp',
+    '../support/array.cpp', '../support/famine.cpp', 'cost_test.cpp', 'failures_test.cpp', 'gpu_aware_test.cpp', 'nodes_test.cpp',
     'operator_failures_test.cpp', 'operators_test.cpp', 'results_test.cpp', 'schedule_test.cpp', 'watch.cpp', 'world.cpp',
     'yielding.cpp', mpi_gpu_aware, mpi_sharing,
   ],
   include_directories: core_include,
   cpp_pch: '../support/precompiled.hpp',
-  dependencies: [ferry_mpi_dep, oracles_dep, catch_dep, fmt_dep, dl_dep],
+  dependencies: [ferry_mpi_dep, oracles_dep, catch_dep, fmt_dep, dl_dep, openmp_dep],
   override_options: quick_build,
 )
 
@@ -71,6 +71,14 @@ test(
   kwargs: mpi_settings + {'env': mpi_environment + mpi_defaults},
 )
 
+test(
+  'mpi on four nodes of four ranks',
+  mpiexec,
+  args: ['-n', '16', 'env', 'FERRY_BACKEND=host', mpi_tests, '[nodes]'],
+  kwargs: mpi_settings,
+)
+
+test('mpi after MPI_Finalize', mpiexec, args: ['-n', '2', 'env', 'FERRY_BACKEND=host', mpi_tests, '[finalize]'], kwargs: mpi_settings)
 test('mpi asks each library about GPU memory', mpi_tests, args: '[aware]', suite: 'mpi', kwargs: test_settings)
 test('mpi not started, and the cost model', mpi_tests, args: '[uninitialised],[model]', suite: 'mpi', kwargs: test_settings)
 test(

@@ -36,14 +36,14 @@ struct Job {
                           0,
                           0};
     if (is_culprit() || on_every_rank) spoil(args);
-    return ferry_mpi_apply(plan.get(), &args, scale, nullptr);
+    return ferry_mpi_apply(plan.get(), &args, scale, stream);
   }
   template <class Spoil>
   ferry_status add_density(const Spoil &spoil) {
     ferry_density_args args{
         sizeof args, 4, ones.data(), list, weights, output.data(), FERRY_FACTOR_REAL, 0, 0};
     if (is_culprit()) spoil(args);
-    return ferry_mpi_add_density(plan.get(), &args, scale, nullptr);
+    return ferry_mpi_add_density(plan.get(), &args, scale, stream);
   }
   template <class Spoil>
   ferry_status convolve(const Spoil &spoil) {
@@ -51,7 +51,17 @@ struct Job {
         sizeof args, 4, ones.data(),       slab, output.data(), slab, factor.data(),
         partner,     1, FERRY_FACTOR_REAL, 0};
     if (is_culprit()) spoil(args);
-    return ferry_mpi_convolve(plan.get(), &args, scale, nullptr);
+    return ferry_mpi_convolve(plan.get(), &args, scale, stream);
+  }
+  template <class Spoil>
+  ferry_status exchange(const Spoil &spoil) {
+    auto args = ferry::detail::describe<ferry_exchange_args>([&](ferry_exchange_args &a) {
+      a.count = 4, a.input = ones.data(), a.output = output.data(), a.keep = 1;
+      a.input_distance = a.output_distance = a.orbital_distance = slab;
+      a.orbital_count = 2, a.orbitals = ones.data(), a.kernel = factor.data(), a.weights = weights;
+    });
+    if (is_culprit()) spoil(args);
+    return ferry_mpi_exchange(plan.get(), &args, scale, stream);
   }
 
   void refused(ferry_status status, const std::string &words,
@@ -70,6 +80,7 @@ struct Job {
   const void *partner = nullptr;
   const double *weights = nullptr;
   double scale = 1;
+  ferry_stream *stream = nullptr;
 };
 
 constexpr auto sound = [](auto &) {};
@@ -182,9 +193,41 @@ TEST_CASE("ranks that differ on an operator are named", "[mpi][several]") {
   job.refused(is_culprit() ? job.convolve(sound) : job.apply(sound), "called ferry_mpi_convolve");
 }
 
+TEST_CASE("an exchange that one rank gets wrong changes nothing on any", "[mpi][several]") {
+  Job job;
+  const OwnedPlan twin = job.p.plan();
+  const std::vector<double> weights{1, 2};
+  job.refused(job.exchange([](auto &a) { a.orbitals = nullptr; }), "orbitals is null");
+  job.refused(job.exchange([](auto &a) { a.input = a.output; }), "overlap");
+  job.refused(job.exchange([](auto &a) { a.orbital_output = a.output; }),
+              "orbital_output is given");
+  job.refused(job.exchange([](auto &a) { a.orbital_count = 1; }), "fields in orbitals is 1, but 2");
+  job.refused(job.exchange([](auto &a) { a.components = 2; }), "components is 2, but 1");
+  job.refused(job.exchange([&](auto &a) { a.weights = weights.data(); }),
+              "the number of weights is 2, but 0");
+  job.refused(job.exchange([](auto &a) {
+    a.with_itself = 1, a.orbital_count = a.orbital_distance = 0, a.orbitals = nullptr;
+  }),
+              "with_itself is 1, but 0");
+  job.refused(job.exchange([&](auto &a) {
+    a.band_plan = as_output_plan(twin), a.input_distance = a.output_distance = job.list;
+  }),
+              "the number of band_plan");
+  const ferry::PwPlan serial(grid, job.p.whole, FERRY_PW_COMPLEX);
+  job.refused(job.exchange([&](auto &a) { a.orbital_plan = serial.get(); }),
+              "orbital_plan is not a live ferry_mpi_plan");
+  const Setting bands = on_schedule("bands");
+  watch = {.failing = "ferry_pw_exchange", .calls_before_failure = world().rank == 0 ? 0 : 99};
+  require_refused(job.exchange(sound), {"rank 0", "ferry_pw_exchange"}, FERRY_OUT_OF_MEMORY);
+  watch = {};
+  require_success(job.exchange(sound));
+}
+
 TEST_CASE("a shortage of memory never adds a sum twice", "[mpi]") {
   const Setting slabs = on_schedule("slabs");
+  const ferry::Stream stream;
   Job job;
+  job.stream = stream.get();
   for (int64_t allowed = 0; allowed < 3; ++allowed) {
     watch = {};
     const auto starve = [&](auto &) {
@@ -254,10 +297,12 @@ TEST_CASE("a NaN in one field of a transform reaches no other", "[mpi][defaults]
   CHECK(spares_the_others(ferry_mpi_forward_many, job.slab, job.list));
 }
 
-TEST_CASE("on a device the grid stays there, and a shared array crosses once",
+TEST_CASE("on a stream the grid stays on the device, and a shared array crosses once",
           "[mpi][last-on-sim]") {
   const Setting slabs = on_schedule("slabs");
+  const ferry::Stream stream;
   Job job;
+  job.stream = stream.get();
   const Values partner = job.ones;
   job.partner = partner.data();
   const auto crossings = [&](const void *array, const auto &call) {
@@ -289,10 +334,12 @@ TEST_CASE("a plan on the host leaves the device alone", "[mpi][last-on-sim]") {
 
 TEST_CASE("an operator refuses a plan whose device is no longer chosen", "[mpi][last-on-sim]") {
   Job job;
+  const ferry::Buffer<double> potential(job.slab, FERRY_MEMORY_DEVICE);
   int32_t device = 0;
   require_success(ferry_device_get(&device));
   if (is_culprit()) require_success(ferry_device_set(1 - device));
-  job.refused(job.apply(sound), "pass a stream made on it");
+  job.refused(job.apply([&](auto &a) { a.potential = potential.data(); }),
+              "pass a stream made on it");
   require_success(ferry_device_set(device));
   require_success(job.apply(sound));
 }

@@ -39,7 +39,8 @@ Values to_list(const Problem &p, const Values &grid, double scale = 1) {
 // One random case. What the ranks must agree on comes from `pick`, and the rest from `pick_own`.
 class Trial {
  public:
-  explicit Trial(uint64_t seed) : common_(seed), own_((seed * 100) + world().rank + 1) {
+  explicit Trial(uint64_t seed, MPI_Comm ranks = MPI_COMM_WORLD)
+      : comm(ranks), common_(seed), own_((seed * 100) + world().rank + 1) {
     Dims n{};
     for (int64_t &length : n) length = 2 + pick(9);
     const int32_t kind = kinds[seed % 3];
@@ -47,7 +48,7 @@ class Trial {
     if (seed % 5 < 2) p = p.in_rows(seed);
     p.flags = (pick(3) == 0 ? FERRY_SINGLE : 0) | (pick_own(4) == 0 ? FERRY_ON_HOST : 0);
     if (pick_own(2) == 0) p.padded_n = {n[0] + pick_own(3), p.rows() + pick_own(3)};
-    plan = p.plan();
+    plan = p.plan(comm);
     stream = pick_own(2) == 0 ? own_stream_.get() : nullptr;
   }
 
@@ -57,6 +58,19 @@ class Trial {
   GList random_list(const Dims &n, int32_t kind) {
     const GList list = random_cells(n, 0.5, common_());
     return kind == FERRY_PW_REAL_HALF ? first_of_each_pair(list, n) : list;
+  }
+
+  // On the same blocks of the grid.
+  Problem other_list() {
+    const int32_t kind = p.real() ? kinds[pick(2)] : p.kind;
+    Problem q = Problem::scattered(p.n, random_list(p.n, kind), kind, pick(1000));
+    q.first_plane = p.first_plane;
+    q.plane_count = p.plane_count;
+    q.first_row = p.first_row;
+    q.row_count = p.row_count;
+    q.padded_n = p.extents();
+    q.flags = p.flags ^ (pick_own(3) == 0 ? FERRY_ON_HOST : 0);
+    return q;
   }
 
   Fields noise(int64_t count, size_t size, bool real) {
@@ -109,6 +123,7 @@ class Trial {
           (p.single() ? 2e-6 : tolerance) * typical);
   }
 
+  MPI_Comm comm;
   Problem p{};
   OwnedPlan plan;
   ferry_stream *stream = nullptr;
@@ -146,18 +161,8 @@ void check_apply(Trial &t, int64_t count) {
   const double keep = std::array{0.0, 1.0, -0.5}[t.pick(3)];
   const double scale = 1.5 / static_cast<double>(points(p.n));
   CAPTURE(kind, count, has_other_plan, has_diagonal, in_place, keep);
-  Problem q = p;
-  if (has_other_plan) {
-    const int32_t other_kind = p.real() ? kinds[t.pick(2)] : p.kind;
-    q = Problem::scattered(p.n, t.random_list(p.n, other_kind), other_kind, t.pick(1000));
-    q.first_plane = p.first_plane;
-    q.plane_count = p.plane_count;
-    q.first_row = p.first_row;
-    q.row_count = p.row_count;
-    q.padded_n = p.extents();
-    q.flags = p.flags ^ (t.pick_own(3) == 0 ? FERRY_ON_HOST : 0);
-  }
-  const OwnedPlan other_plan = has_other_plan ? q.plan() : nullptr;
+  const Problem q = has_other_plan ? t.other_list() : p;
+  const OwnedPlan other_plan = has_other_plan ? q.plan(t.comm) : nullptr;
 
   const Fields input = t.noise(count, p.whole.size(), false);
   const Fields before = has_other_plan ? t.noise(count, q.whole.size(), false) : input;
@@ -297,7 +302,90 @@ void check_both_ways(Trial &t, int64_t count) {
   t.compare(lists, p, &Problem::list_of, again);
 }
 
-constexpr std::array checks{check_both_ways, check_apply, check_density, check_convolve};
+// Bands or orbitals: grids, or coefficients on the call's plan or on another.
+struct Set {
+  Set(Trial &t, int64_t count) : form(t.pick(3)), of(form == 2 ? t.other_list() : t.p) {
+    if (form == 2) own_plan = of.plan(t.comm);
+    if (form != 0) plan = reinterpret_cast<ferry_pw_plan *>((form == 2 ? own_plan : t.plan).get());
+    values = t.noise(count, form == 0 ? points(of.n) : of.whole.size(), form == 0 && of.real());
+    // Grids of about 1.
+    for (Values &field : values) {
+      if (form != 0) field = scaled(field, 1 / std::sqrt(static_cast<double>(points(of.n))));
+      grids.push_back(form == 0 ? field : to_grid(of, field));
+    }
+    distance = (form == 0 ? of.slab_size() : std::ssize(of.mine)) + t.pick_own(3);
+  }
+  Operand array(Trial &t, const Fields &fields) const {
+    return form == 0 ? t.grids(fields, of.real(), distance) : t.lists(of, fields, false, distance);
+  }
+
+  int64_t form;
+  Problem of;
+  OwnedPlan own_plan;
+  ferry_pw_plan *plan = nullptr;
+  Fields values;
+  Fields grids;
+  int64_t distance = 0;
+};
+
+void check_exchange(Trial &t, int64_t count) {
+  const Problem &p = t.p;
+  const int64_t parts = t.pick(3) == 0 ? 2 : 1;
+  const bool with_itself = t.pick(2) == 0;
+  const bool has_weights = t.pick(3) != 0;
+  const int64_t orbital_count = with_itself ? count : t.pick(5);
+  const double keep = std::array{0.0, 1.0, -0.5}[t.pick(3)];
+  const double scale = 0.5 / static_cast<double>(points(p.n));
+  const Set bands(t, parts * count);
+  Set orbitals(t, with_itself ? 0 : parts * orbital_count);
+  CAPTURE(parts, with_itself, has_weights, orbital_count, keep, bands.form, orbitals.form);
+  const Fields &phi = (with_itself ? bands : orbitals).grids;
+  const Fields k = t.noise(1, p.whole.size(), true);
+  std::vector<double> weights;
+  Fields sums(parts * count, Values(points(p.n)));
+  for (int64_t j = 0; j < orbital_count; ++j) {
+    weights.push_back(has_weights ? 0.5 * static_cast<double>(t.pick(4) - 1) : 1);
+    if (weights[j] == 0 && !with_itself) std::ranges::fill(orbitals.values[parts * j], NAN);
+    for (int64_t i = 0; i < count; ++i) {
+      Values pair(points(p.n));
+      for (int64_t c = 0; c < parts; ++c)
+        pair = plus(pair, times(conjugate(phi[(parts * j) + c]), bands.grids[(parts * i) + c]));
+      const Values potential = to_grid(p, times(k[0], to_list(p, pair)), scale * weights[j]);
+      for (int64_t c = 0; c < parts; ++c)
+        sums[(parts * i) + c] = plus(sums[(parts * i) + c], times(phi[(parts * j) + c], potential));
+    }
+  }
+  Fields expected;
+  Fields before = bands.values;
+  for (size_t f = 0; f < sums.size(); ++f) {
+    expected.push_back(
+        plus(bands.form == 0 ? sums[f] : to_list(bands.of, sums[f]), before[f], keep));
+    if (keep == 0) std::ranges::fill(before[f], NAN);
+  }
+
+  Operand from = bands.array(t, bands.values);
+  Operand to = bands.array(t, before);
+  Operand given = orbitals.array(t, orbitals.values);
+  Operand kernel = t.lists(p, k, true);
+  Operand given_weights = t.weights(weights);
+  const auto args = ferry::detail::describe<ferry_exchange_args>([&](ferry_exchange_args &a) {
+    a.count = parts * count, a.input = from.data(), a.output = to.data();
+    a.input_distance = a.output_distance = bands.distance, a.band_plan = bands.plan;
+    a.kernel = kernel.data(), a.keep = keep, a.components = static_cast<int32_t>(parts);
+    if (has_weights) a.weights = static_cast<double *>(given_weights.data());
+    a.with_itself = with_itself ? 1 : 0;
+    if (with_itself) return;
+    a.orbital_count = parts * orbital_count, a.orbitals = given.data();
+    a.orbital_distance = orbitals.distance, a.orbital_plan = orbitals.plan;
+  });
+  t.write_late({&from, &to, &given, &kernel, &given_weights});
+  require_success(ferry_mpi_exchange(t.plan.get(), &args, scale, t.stream));
+  t.compare(to, bands.of, bands.form == 0 ? &Problem::slab_of : &Problem::list_of, expected, 1);
+  CHECK((from.is_unchanged() && given.is_unchanged() && kernel.is_unchanged()));
+}
+
+constexpr std::array checks{check_both_ways, check_apply, check_density, check_convolve,
+                            check_exchange};
 
 }  // namespace
 
@@ -308,6 +396,20 @@ TEST_CASE("every option and operator gives its definition, on any shares", "[mpi
     Trial t(seed);
     CAPTURE(world().rank, name, seed, t.p.n, t.p.kind, t.p.flags, t.p.padded_n);
     for (const auto check : checks) check(t, std::array{1, 3, 2, 7, 0, 2, 5}[seed % 7]);
+  }
+}
+
+TEST_CASE("whole bands give the same on several nodes", "[mpi][several]") {
+  const Setting bands = on_schedule("bands");
+  const std::array<int (*)(int), 3> placements{[](int rank) { return rank / 2; },
+                                               [](int rank) { return rank % 2; },
+                                               [](int rank) { return rank; }};
+  for (uint64_t seed = 0; seed < 24; ++seed) {
+    const Cluster cluster(placements[seed / 8]);
+    Trial t(seed + 200, cluster.comm);
+    CAPTURE(world().rank, seed, t.p.n, t.p.kind, t.p.flags, t.p.padded_n);
+    for (const auto check : {check_apply, check_density, check_exchange})
+      check(t, std::array{1, 7, 2, 5}[seed % 4]);
   }
 }
 

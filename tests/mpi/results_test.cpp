@@ -88,8 +88,16 @@ TEST_CASE("device memory goes to MPI only if it is GPU-aware", "[mpi]") {
   for (const std::string setting : {"", "off", " ON"}) {
     setenv("FERRY_MPI_GPU_AWARE", setting.c_str(), 1);
     watch = {};
-    check_transforms(p, p.plan().get(), 3, 2);
+    const OwnedPlan plan = p.plan();
+    ferry::Buffer<Complex> list(p.mine.size(), FERRY_MEMORY_DEVICE);
+    Values host_list(p.mine.size());
+    std::vector<double> slab(p.slab_points());
+    require_success(ferry_mpi_forward(plan.get(), slab.data(), list.data(), 1, nullptr));
+    require_success(ferry_mpi_backward(plan.get(), list.data(), slab.data(), 1, nullptr));
+    // A call on host arrays keeps clear of the device.
+    require_success(ferry_mpi_forward(plan.get(), slab.data(), host_list.data(), 1, nullptr));
     CHECK(watch.device_transposes == (setting == " ON" && ferry::device_api() == "sim" ? 2 : 0));
+    check_transforms(p, plan.get(), 3, 2);
   }
   unsetenv("FERRY_MPI_GPU_AWARE");
 }
@@ -109,7 +117,7 @@ TEST_CASE("plans share one duplicate of a communicator, and may outlive it", "[m
   check_transforms(p, plans[0].get(), 4);
   CHECK(watch.frees == 0);
   plans.clear();
-  CHECK(watch.frees == 1);
+  CHECK(watch.frees == 2);  // the duplicate, and its node
 }
 
 TEST_CASE("shares follow the weights", "[mpi]") {

@@ -53,11 +53,6 @@ struct Bands {
   std::vector<double> density = std::vector<double>(p.slab_points());
 };
 
-int64_t on_all_ranks(int64_t value) {
-  PMPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
-  return value;
-}
-
 template <class Call>
 std::string failure_of(const Call &call) {
   try {

@@ -2,12 +2,16 @@
 
 #include <dlfcn.h>
 #include <mpi.h>
+#include <sys/mman.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
 #include <ferry/ferry.hpp>
 #include <vector>
 
+using ferry::test::node_of;
 using ferry::test::watch;
 
 namespace {
@@ -40,6 +44,8 @@ int all_to_all(const void *from, const int *from_counts, const int *from_offsets
                MPI_Datatype to_type, MPI_Comm comm, MPI_Request *request) {
   int ranks = 0;
   MPI_Comm_size(comm, &ranks);
+  int rank = 0;
+  MPI_Comm_rank(comm, &rank);
   int value_bytes = 0;
   MPI_Type_size(from_type, &value_bytes);
   const int64_t bytes = value_bytes;
@@ -50,6 +56,8 @@ int all_to_all(const void *from, const int *from_counts, const int *from_offsets
   size_t span = 0;
   for (int peer = 0; peer < ranks; ++peer) {
     watch.bytes_sent += bytes * from_counts[peer];
+    if (node_of != nullptr && node_of(peer) != node_of(rank))
+      watch.bytes_between_nodes += bytes * from_counts[peer];
     watch.messages_sent += from_counts[peer] > 0 ? 1 : 0;
     if (stages)
       span = std::max<size_t>({span, size_t{1} + from_offsets[peer] + from_counts[peer],
@@ -106,14 +114,46 @@ int MPI_Ialltoallv(const void *from, const int *from_counts, const int *from_off
 
 int MPI_Allreduce(const void *from, void *to, int count, MPI_Datatype type, MPI_Op operation,
                   MPI_Comm comm) {
-  ++watch.agreements;
+  watch.agreements += operation != MPI_LOR ? 1 : 0;
   return PMPI_Allreduce(from, to, count, type, operation, comm);
 }
 
-int MPI_Allgatherv(const void *from, int count, MPI_Datatype type, void *to, const int *counts,
-                   const int *offsets, MPI_Datatype to_type, MPI_Comm comm) {
-  watch.whole_lists += type == MPI_INT32_T ? 1 : 0;
-  return PMPI_Allgatherv(from, count, type, to, counts, offsets, to_type, comm);
+int MPI_Comm_split_type(MPI_Comm comm, int type, int key, MPI_Info info, MPI_Comm *node) {
+  int rank = 0;
+  MPI_Comm_rank(comm, &rank);
+  return node_of != nullptr ? PMPI_Comm_split(comm, node_of(rank), key, node)
+                            : PMPI_Comm_split_type(comm, type, key, info, node);
+}
+
+int MPI_Win_allocate_shared(MPI_Aint bytes, int unit, MPI_Info info, MPI_Comm comm, void *base,
+                            MPI_Win *window) {
+  if (takes_failure(__func__)) return MPI_ERR_NO_MEM;
+  ++watch.windows;
+  watch.window_bytes = bytes;
+  return PMPI_Win_allocate_shared(bytes, unit, info, comm, base, window);
+}
+
+// Its failure is a window of pages that cannot be backed: those past the end of a file.
+int MPI_Win_shared_query(MPI_Win window, int rank, MPI_Aint *bytes, int *unit, void *base) {
+  const int code = PMPI_Win_shared_query(window, rank, bytes, unit, base);
+  if (!takes_failure(__func__)) return code;
+  const int empty = memfd_create("empty", 0);
+  *static_cast<void **>(base) = mmap(nullptr, *bytes, PROT_READ | PROT_WRITE, MAP_SHARED, empty, 0);
+  close(empty);
+  return code;
+}
+
+int MPI_Win_free(MPI_Win *window) {
+  --watch.windows;
+  return PMPI_Win_free(window);
+}
+
+int statvfs(const char *path, struct statvfs *space) noexcept {
+  static const auto usual =
+      reinterpret_cast<int (*)(const char *, struct statvfs *)>(dlsym(RTLD_NEXT, "statvfs64"));
+  const int code = usual(path, space);
+  if (takes_failure("statvfs")) space->f_bavail = 1;
+  return code;
 }
 
 int MPI_Comm_dup(MPI_Comm comm, MPI_Comm *copy) {
@@ -143,6 +183,22 @@ ferry_status ferry_pw_apply(ferry_pw_plan *plan, const ferry_apply_args *args, d
 ferry_status ferry_pw_add_density(ferry_pw_plan *plan, const ferry_density_args *args, double scale,
                                   ferry_stream *stream) {
   return compute_whole(__func__, plan, args, scale, stream);
+}
+
+ferry_status ferry_pw_exchange(ferry_pw_plan *plan, const ferry_exchange_args *args, double scale,
+                               ferry_stream *stream) {
+  const int64_t band = std::max(args->components, 1);
+  const int64_t bands = args->count / band;
+  const int64_t pairs =
+      args->with_itself != 0 ? bands * (bands + 1) / 2 : bands * args->orbital_count / band;
+  watch.serial_pairs += pairs;
+  stopped_clock += pairs * watch.nanoseconds_for_field;
+  return pass_on(__func__, FERRY_OUT_OF_MEMORY, plan, args, scale, stream);
+}
+
+ferry_status ferry_pw_plan_create(const ferry_pw_desc *desc, ferry_pw_plan **plan) {
+  watch.whole_lists += desc->count > 0 ? 1 : 0;
+  return reinterpret_cast<decltype(&ferry_pw_plan_create)>(dlsym(RTLD_NEXT, __func__))(desc, plan);
 }
 
 ferry_status ferry_plane_apply(ferry_plane_plan *plan, int64_t count, const void *potential,

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <string>
 
+#include "mpi/world.hpp"
+
 namespace ferry::test {
 
 struct Watch {
@@ -13,8 +15,12 @@ struct Watch {
   int64_t bytes_sent = 0;  // to other ranks
   int64_t messages_sent = 0;
   int64_t agreements = 0;
-  int64_t whole_lists = 0;    // gathered
+  int64_t whole_lists = 0;    // that a serial plan was made for
   int64_t serial_fields = 0;  // that this rank has computed whole
+  int64_t serial_pairs = 0;   // round trips of exchange, if each serves two pairs where it may
+  int64_t bytes_between_nodes = 0;
+  int64_t windows = 0;       // made, less those freed
+  int64_t window_bytes = 0;  // that this rank has asked for last
   int64_t bytes_allocated = 0;
   int64_t duplicates = 0;
   int64_t frees = 0;
@@ -28,5 +34,25 @@ struct Watch {
 };
 
 inline Watch watch;
+
+// If this is set, it gives each rank's node for the communicators that ferry meets from then on.
+inline int (*node_of)(int rank) = nullptr;
+
+// All the ranks, on nodes of the test's choosing.
+struct Cluster {
+  explicit Cluster(int (*placement)(int rank)) {
+    world();
+    node_of = placement;
+    PMPI_Comm_dup(MPI_COMM_WORLD, &comm);
+  }
+  ~Cluster() {
+    if (comm != MPI_COMM_NULL) PMPI_Comm_free(&comm);
+    node_of = nullptr;
+  }
+  Cluster(const Cluster &) = delete;
+  Cluster &operator=(const Cluster &) = delete;
+
+  MPI_Comm comm = MPI_COMM_NULL;
+};
 
 }  // namespace ferry::test

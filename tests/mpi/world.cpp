@@ -63,7 +63,11 @@ const World &world() {
     World found{};
     int threading = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &threading);
-    std::atexit([] { MPI_Finalize(); });
+    std::atexit([] {
+      int is_over = 0;
+      MPI_Finalized(&is_over);
+      if (is_over == 0) MPI_Finalize();
+    });
     MPI_Comm_rank(MPI_COMM_WORLD, &found.rank);
     MPI_Comm_size(MPI_COMM_WORLD, &found.size);
     return found;

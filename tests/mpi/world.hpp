@@ -89,6 +89,11 @@ inline Setting on_schedule(const char *name) {
   return {"FERRY_MPI_SCHEDULE", name};
 }
 
+inline int64_t on_all_ranks(int64_t value) {
+  PMPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD);
+  return value;
+}
+
 // Over all ranks, so that one with a few values is not judged by chance.
 double rms_difference(const Values &got, const Values &expected);
 

@@ -175,7 +175,7 @@ ferry_status ferry_mpi_share(const ferry_pw_desc *whole, double weight, MPI_Comm
       throw AgreedFailure(FERRY_INVALID_ARGUMENT,
                           "every weight is 0. Give some rank a greater one.");
     ranks->together([&] {
-      const std::vector<int64_t> planes = share_evenly(list.n[2], weights);
+      const std::vector<int64_t> planes = share_evenly(list.n[2], weights, ranks->nodes.turns());
       share_vectors(list, weights, owners);
       *first_plane = std::accumulate(planes.begin(), planes.begin() + ranks->rank(), int64_t{0});
       *plane_count = planes[ranks->rank()];
@@ -235,6 +235,11 @@ ferry_status ferry_mpi_add_density(ferry_mpi_plan *plan, const ferry_density_arg
 ferry_status ferry_mpi_convolve(ferry_mpi_plan *plan, const ferry_convolve_args *args, double scale,
                                 ferry_stream *stream) {
   return run_operator<ferry_pw_convolve>(__func__, plan, args, scale, stream);
+}
+
+ferry_status ferry_mpi_exchange(ferry_mpi_plan *plan, const ferry_exchange_args *args, double scale,
+                                ferry_stream *stream) {
+  return run_operator<ferry_pw_exchange>(__func__, plan, args, scale, stream);
 }
 
 ferry_status ferry_mpi_pool_stats_get(ferry_memtype type, MPI_Comm comm, ferry_pool_stats *most,

@@ -33,14 +33,15 @@ mpi_gpu_aware = files('wire/gpu_aware.cpp')
 libferry_mpi = shared_library(
   'ferry_mpi',
   [
-    'wire/block.cpp', 'wire/collective.cpp', 'wire/communicator.cpp', 'wire/transfer.cpp', mpi_gpu_aware,
-    'plan/claims.cpp', 'plan/plan.cpp', 'plan/transpose.cpp', mpi_sharing,
+    'wire/block.cpp', 'wire/collective.cpp', 'wire/communicator.cpp', 'wire/nodes.cpp', 'wire/transfer.cpp', mpi_gpu_aware,
+    'plan/claims.cpp', 'plan/plan.cpp', 'plan/processor.cpp', 'plan/transpose.cpp', mpi_sharing,
     'calls/regroup.cpp', 'calls/request.cpp', 'calls/site.cpp',
-    'slabs/halves.cpp', 'slabs/slabs.cpp',
-    'bands/bands.cpp', 'bands/memory.cpp', 'bands/model.cpp', 'bands/paces.cpp', 'bands/schedule.cpp',
+    'slabs/halves.cpp', 'slabs/pairs.cpp', 'slabs/slabs.cpp',
+    'bands/bands.cpp', 'bands/memory.cpp', 'bands/model.cpp', 'bands/paces.cpp', 'bands/pairs.cpp',
+    'bands/schedule.cpp', 'bands/tables.cpp', 'bands/tiles.cpp', 'bands/wholes.cpp',
     'api.cpp', 'run.cpp',
   ],
-  dependencies: [declare_dependency(include_directories: public_include), ferry_dep, mpi_dep, toolkit_dep, dl_dep],
+  dependencies: [declare_dependency(include_directories: public_include), ferry_dep, mpi_dep, toolkit_dep, dl_dep, openmp_dep],
   cpp_pch: '../../toolkit/precompiled.hpp',
   kwargs: layer_options,
 )

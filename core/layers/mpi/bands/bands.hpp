@@ -4,7 +4,7 @@
 #pragma once
 
 #include "layers/mpi/bands/schedule.hpp"
-#include "layers/mpi/calls/regroup.hpp"
+#include "layers/mpi/bands/wholes.hpp"
 
 namespace ferry::mpi {
 
@@ -13,22 +13,26 @@ class ByBands final : public PreparedCall {
   // The schedule is for bands. It and the request outlive this.
   ByBands(const Request &request, Schedule &schedule);
 
+  [[nodiscard]] int64_t window_bytes() const { return wholes_.window_bytes(); }
+
  private:
-  Regroup &add_wholes(size_t operand, const Script &script, Regroup::Picks picks);
   void add_weights();
   void compute(const Round &round);
   void store(int64_t first, const Operand &lists, const Operand &output) const;
 
   const Request &r_;
   Schedule &schedule_;
+  const Deal &deal_;
   size_t rank_;
   Site site_;
-  std::list<std::vector<Box>> boxes_;  // at which the shares point
-  std::list<Regroup> regroups_;
-  std::array<Regroup *, 4> wholes_{};  // of each operand that travels
+  Wholes wholes_;
+  std::array<Regroup *, 2> dealt_{};  // the input, and an output that each band has
+  toolkit::Operands operands_;        // of the serial call
   Held diagonal_;
-  Held given_weights_;
   const double *weights_ = nullptr;
+  std::array<std::vector<Box>, 2> weight_boxes_;  // where they are, and where they are needed
+  Held given_weights_;
+  std::optional<Regroup> sent_weights_;
 };
 
 }  // namespace ferry::mpi

@@ -1,15 +1,22 @@
-// What the two schedules should cost. Every rank finds the same.
+// What the two schedules should cost in time and in memory. Every rank finds the same.
 #pragma once
 
-#include "layers/mpi/calls/request.hpp"
+#include "layers/mpi/bands/deal.hpp"
+#include "layers/mpi/bands/paces.hpp"
+#include "layers/mpi/bands/tiles.hpp"
 
 namespace ferry::mpi {
 
-// `seconds` is each rank's time for a band.
-bool slabs_are_faster(const Request &request, std::span<const int64_t> shares,
-                      std::span<const double> seconds);
+// How a call would go by whole bands. For an exchange, it is the tiles that are dealt.
+struct Proposal {
+  Deal deal{{1}, 1};
+  std::optional<Tiles> tiles{};
+  bool overlaps = true;   // two rounds are under way at once
+  int64_t scratch = 0;    // the most that a serial call takes, in bytes
+  bool is_faster = true;  // than slabs
+};
 
-// The most bands that a rank takes in one round.
-int64_t bands_in_round(const Request &request);
+// The fastest that should stay within `bound` bytes on each rank, or else the smallest.
+Proposal propose(const Request &request, const Pacer &pacer, int64_t bound);
 
 }  // namespace ferry::mpi

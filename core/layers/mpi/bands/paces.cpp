@@ -45,7 +45,7 @@ bool Pacer::wants_bands(int64_t bands) const {
 std::vector<int64_t> Pacer::share(int64_t bands) const {
   std::vector<double> speeds(seconds_.size());
   std::ranges::transform(seconds_, speeds.begin(), [](double seconds) { return 1 / seconds; });
-  std::vector<int64_t> shares = share_evenly(bands, speeds);
+  std::vector<int64_t> shares = share_evenly(bands, speeds, comm_.nodes.turns());
   if (!is_due()) return shares;
   std::map<int64_t, int64_t> of_kind;
   for (size_t rank = 0; rank < ranks_.size(); ++rank) of_kind[ranks_[rank].kind] += shares[rank];

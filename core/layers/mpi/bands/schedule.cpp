@@ -4,7 +4,8 @@
 
 #include <climits>
 
-#include "layers/mpi/bands/model.hpp"
+#include "layers/mpi/bands/wholes.hpp"
+#include "toolkit/variables.hpp"
 
 namespace ferry::mpi {
 namespace {
@@ -14,33 +15,45 @@ constexpr std::array<std::string_view, 3> schedules{"auto", "bands", "slabs"};
 // Dealing takes a step for each band.
 constexpr int64_t most_bands = int64_t{1} << 24;
 
-// More than any backend's serial plan holds, with the copy of the list that the trials keep.
-int64_t table_bytes(const DistributedPlan &plan) {
-  const auto &n = plan.desc().n;
-  return (32 * plan.all_vectors()) + (16 * n[0] * n[1]) + (256 * (n[0] + n[1] + n[2])) + 4096;
+bool is_against_bands(const Votes &votes) {
+  return std::ranges::max(votes.against_bands) != 0;
+}
+
+int64_t miller_bytes(const DistributedPlan &plan) {
+  return plan.all_vectors() * static_cast<int64_t>(sizeof(Miller));
 }
 
 }  // namespace
 
 bool Schedule::has_choice(const Request &request) {
-  return request.plan().comm().size() == 1 ||
+  return request.plan().comm().size() == 1 || request.has_pairs() ||
          (request.meanings[0].space == Space::list && !request.is_transform());
 }
 
 Schedule::Schedule(const Request &request)
-    : pacer(request), r_(request), rank_(request.plan().comm().rank()), reason_(choose()) {}
+    : pacer(request),
+      budget{static_cast<int64_t>(toolkit::read_bytes("FERRY_MPI_BAND_MEMORY"))},
+      r_(request),
+      comm_(request.plan().comm()) {}
 
 void Schedule::give_up(Reason reason) {
   reason_ = reason;
-  tables_ = {};
+  tables = {};
   arrays_ = {};
+}
+
+// Runs a step that only bands need. If it lacks memory, that is a reason and no failure.
+void Schedule::softly(Collective &call, const std::function<void()> &step) {
+  Fault fault;
+  fault.attempt(step);
+  if (fault.status != FERRY_OUT_OF_MEMORY) return call.adopt(fault);
+  give_up(budget.spent > budget.bound ? past_bound : no_memory);
 }
 
 Schedule::Reason Schedule::choose() {
   const std::string_view asked = schedules[toolkit::read_choice("FERRY_MPI_SCHEDULE", schedules)];
   if (asked == "slabs") return setting;
   is_forced_ = asked == "bands";
-  budget.bound = static_cast<int64_t>(toolkit::read_bytes("FERRY_MPI_BAND_MEMORY"));
   int32_t chosen = 0;
   check(ferry_device_get(&chosen));
   for (const DistributedPlan *plan : r_.distributed) {
@@ -48,87 +61,120 @@ Schedule::Reason Schedule::choose() {
     if (plan->all_vectors() == 0) return few_bands;
     if (plan->device() != chosen) return other_device;
   }
-  const int64_t bands = r_.count / r_.band;
-  deal = Deal(pacer.share(bands), bands_in_round(r_));
-  const bool is_open = !is_forced_ && !pacer.wants_bands(bands) && deal.shares().size() > 1;
-  return is_open && slabs_are_faster(r_, deal.shares(), pacer.seconds()) ? few_bands : none;
+  proposal = propose(r_, pacer, budget.bound);
+  if (std::ssize(proposal.deal.shares()) != comm_.size()) return few_bands;
+  return is_forced_ || proposal.is_faster || pacer.wants_bands(r_.count / r_.band) ? none
+                                                                                   : few_bands;
 }
 
-void Schedule::reserve_memory() {
-  const int64_t arrays = budget.spent;
-  const size_t plans = deal.shares()[rank_] > 0 ? r_.distributed.size() : 0;
-  for (size_t i = 0; i < plans; ++i) {
-    if (std::find(r_.distributed.begin(), &r_.distributed[i], r_.distributed[i]) ==
-        &r_.distributed[i])
-      budget.spend(table_bytes(*r_.distributed[i]));
-  }
-  const auto take = [&](const void *owner, int64_t bytes) {
-    std::shared_ptr<Reserved> room = reserve(owner, bytes, budget.bound);
-    if (!room) budget.spend(budget.bound + 1);
-    return room;
+// The window holds a whole list while the tables are made, and counts in equal parts for a node's
+// ranks.
+void Schedule::prepare(Collective &call, const std::function<int64_t()> &build) {
+  if (is_for_bands()) reason_ = choose();
+  if (!is_for_bands()) return give_up(reason_);
+  const auto step = [&] {
+    budget.spent = 0;
+    window_bytes_ = build();
+    const bool has_bands = proposal.deal.shares()[comm_.rank()] > 0;
+    if (has_bands) budget.spend(proposal.scratch);
+    int64_t arrays = budget.spent;
+    if (has_bands) tables.reserve(r_, budget);
+    for (size_t i = 0; i < r_.distributed.size(); ++i) {
+      const int64_t bytes = miller_bytes(*r_.distributed[i]);
+      if (tables.lacks(i) && comm_.nodes.can_share(bytes))
+        window_bytes_ = std::max(window_bytes_, bytes);
+    }
+    const int64_t window =
+        std::max(window_bytes_, comm_.nodes.capacity()) / comm_.nodes.seats()[comm_.rank()].ranks;
+    budget.spend(window);
+    arrays_ = reserve(nullptr, arrays + window, budget.bound);
+    if (!arrays_) budget.spend(budget.bound + 1);
   };
-  for (size_t i = 0; i < plans; ++i)
-    tables_[i] = take(r_.distributed[i], table_bytes(*r_.distributed[i]));
-  arrays_ = take(nullptr, arrays);
+  softly(call, std::cref(step));
 }
 
 Votes Schedule::votes() const {
-  Votes votes{.for_bands = is_for_bands() ? 1 : 0};
-  if (!is_for_bands())
-    votes.against_bands.at(reason_) = r_.plan().comm().size() - static_cast<int64_t>(rank_);
-  for (const auto &room : tables_) votes.lacks_tables |= room && !room->tables ? 1 : 0;
+  Votes votes{.for_bands = is_for_bands() ? 1 : 0,
+              .greatest_bound = budget.bound,
+              .least_bound = INT64_MAX - budget.bound,
+              .window_bytes = window_bytes_};
+  if (!is_for_bands()) votes.against_bands.at(reason_) = comm_.size() - comm_.rank();
+  for (size_t i = 0; i < r_.distributed.size(); ++i)
+    votes.lacks_tables[i] = tables.lacks(i) ? 1 : 0;
   return votes;
 }
 
-Votes Schedule::make_tables(Collective &call) {
-  for (size_t i = 0; i < r_.distributed.size(); ++i) {
-    const DistributedPlan &plan = *r_.distributed[i];
-    const ferry_mpi_desc &desc = plan.desc();
-    std::vector<Miller> list;
-    softly(call, [&] { list.resize(plan.all_vectors()); });
-    if (const Votes now = call.agree(votes()); is_against_bands(now)) return now;
-    Transfer::Messages &parts = plan.comm().transfers[0].received;
-    const auto boxes = plan.tiling(Space::list).boxes;
-    for (size_t rank = 0; rank < boxes.size(); ++rank)
-      parts.set(rank, 3 * boxes[rank].first_plane, 3 * boxes[rank].planes);
-    const int code =
-        MPI_Allgatherv(desc.miller, parts.counts[rank_], MPI_INT32_T, list.data(),
-                       parts.counts.data(), parts.offsets.data(), MPI_INT32_T, plan.comm().get());
-    softly(call, [&] {
-      check_mpi(code, "MPI_Allgatherv");
-      if (!tables_[i] || tables_[i]->tables) return;
-      tables_[i]->tables.emplace(std::to_array(desc.n), list, desc.kind, desc.flags,
-                                 boxes.size() == 1 ? std::to_array(desc.padded_n) : Padding{});
-    });
+// The rounds depend on the bound, so all ranks take the least.
+bool Schedule::settle(Collective &call, const Votes &votes, const std::function<void()> &discard) {
+  if (is_against_bands(votes) && !objections_) objections_ = votes;
+  const int64_t least_bound = INT64_MAX - votes.least_bound;
+  const bool lacks_window = votes.window_bytes > comm_.nodes.capacity();
+  const auto *const lacking = std::ranges::find(votes.lacks_tables, 1);
+  if (is_against_bands(votes) ? votes.for_bands == 0
+                              : votes.greatest_bound == least_bound && !lacks_window &&
+                                    lacking == votes.lacks_tables.end())
+    return false;
+  discard();
+  arrays_.reset();
+  if (is_against_bands(votes)) {
+    give_up(is_for_bands() ? few_bands : reason_);
+  } else if (votes.greatest_bound != least_bound) {
+    budget.bound = least_bound;
+  } else if (lacks_window) {
+    comm_.nodes.grow(votes.window_bytes);
+  } else {
+    make_tables(call, lacking - votes.lacks_tables.begin());
   }
-  return call.agree(votes());
+  return true;
 }
 
-void Schedule::compute(const toolkit::Part *part, ferry_stream *stream) {
-  std::array<ferry_pw_plan *, 3> plans{};
-  for (size_t i = 0; i < r_.distributed.size(); ++i) plans[i] = tables_[i]->tables.value().get();
-  const auto run = [&] { return r_.serial(r_, plans, part, stream); };
-  pacer.time(std::cref(run));
+// The indices travel as floats, and are only copied. None is large enough to pass for a mark.
+void Schedule::make_tables(Collective &call, size_t index) {
+  const DistributedPlan &plan = *r_.distributed[index];
+  Tiling tiling = plan.tiling(Space::list);
+  tiling.width = 3;
+  const Operand own = Operand::per_field(
+      "miller", plan.desc().miller,
+      Layout::packed({.is_single = true, .is_complex = false}, 3 * plan.desc().count),
+      toolkit::Role::read);
+  std::optional<Wholes> wholes;
+  std::list<Script> scripts;
+  Operand whole = own;
+  const auto make_room = [&] {
+    budget.spent = 0;
+    if (comm_.size() == 1) return;
+    whole = wholes.emplace(Site(r_.plan(), r_, &budget).host(), proposal.deal.shares())
+                .add_gathering(scripts, tiling, own);
+  };
+  call.local([&] { softly(call, std::cref(make_room)); });
+  if (is_against_bands(call.agree(votes()))) return;
+  for (const Script &script : scripts) call.run(script);
+  const auto make = [&] { tables.make(index, r_, whole); };
+  call.local([&] { softly(call, std::cref(make)); });
 }
 
-void Schedule::log(const char *call, const Votes &votes) const {
-  if (rank_ != 0 || r_.meanings[0].space != Space::list || r_.is_transform()) return;
+void Schedule::log(const char *call) const {
+  if (comm_.rank() != 0 || r_.is_transform() ||
+      (r_.meanings[0].space != Space::list && !r_.has_pairs()))
+    return;
   const std::string level = toolkit::lower_case(toolkit::read_text("FERRY_LOG"));
   if (level != "info" && level != "debug") return;
   constexpr std::array reasons{"finds that faster", "has FERRY_MPI_SCHEDULE=slabs",
                                "has chosen another device than the plan's",
                                "would pass FERRY_MPI_BAND_MEMORY with whole bands",
                                "has no memory for whole bands"};
-  Communicator &comm = r_.plan().comm();
   std::string choice =
       fmt::format("whole, because {}. The ranks' shares are {}",
                   is_forced_ ? "FERRY_MPI_SCHEDULE says so" : "that should be faster",
-                  fmt::join(deal.shares(), ", "));
-  for (size_t reason = 0; reason < reasons.size(); ++reason) {
-    if (const int64_t rank = comm.size() - votes.against_bands[reason]; rank < comm.size())
+                  fmt::join(proposal.deal.shares(), ", "));
+  if (proposal.tiles) choice += " tiles of pairs";
+  if (window_bytes_ == 0 && comm_.nodes.seats()[0].ranks > 1)
+    choice += ". Shared memory is short, so each rank holds its own copies";
+  for (size_t reason = 0; objections_ && reason < reasons.size(); ++reason) {
+    if (const int64_t rank = comm_.size() - objections_->against_bands[reason]; rank < comm_.size())
       choice = fmt::format("on slabs, because rank {} {}", rank, reasons[reason]);
   }
-  if (std::exchange(comm.logged_choices[call], choice) != choice)
+  if (std::exchange(comm_.logged_choices[call], choice) != choice)
     fmt::print(stderr, "ferry info: {} takes its {} bands {}.\n", call, r_.count / r_.band, choice);
 }
 

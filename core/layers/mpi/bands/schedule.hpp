@@ -2,10 +2,8 @@
 // all share, and from its own settings and memory. Slabs are taken if any rank asks for them.
 #pragma once
 
-#include "layers/mpi/bands/deal.hpp"
-#include "layers/mpi/bands/memory.hpp"
-#include "layers/mpi/bands/paces.hpp"
-#include "layers/mpi/calls/site.hpp"
+#include "layers/mpi/bands/model.hpp"
+#include "layers/mpi/bands/tables.hpp"
 
 namespace ferry::mpi {
 
@@ -20,44 +18,36 @@ class Schedule {
   explicit Schedule(const Request &request);
 
   [[nodiscard]] bool is_for_bands() const { return reason_ == none; }
-  void give_up(Reason reason);
 
-  // Runs a step that only bands need. If it lacks memory, that is a reason and no failure.
-  void softly(Collective &call, const auto &step) {
-    Fault fault;
-    fault.attempt(step);
-    if (fault.status != FERRY_OUT_OF_MEMORY) return call.adopt(fault);
-    give_up(budget.spent > budget.bound ? past_bound : no_memory);
-  }
-
-  // Counts what the budget has spent, and the tables, against the process's bound.
-  void reserve_memory();
+  // Chooses, and if that is for bands runs `build`, which borrows from the budget and gives the
+  // bytes that it needs in the window.
+  void prepare(Collective &call, const std::function<int64_t()> &build);
   [[nodiscard]] Votes votes() const;
-  // Collective. It makes the tables that this rank lacks, and gives the ranks' votes afterwards.
-  Votes make_tables(Collective &call);
-  // Runs the serial call on the whole lists.
-  void compute(const toolkit::Part *part, ferry_stream *stream);
+  // Collective. It does one thing that the votes ask for, after which the call is prepared again.
+  // `discard` first frees what is prepared. False means that there is nothing to do.
+  bool settle(Collective &call, const Votes &votes, const std::function<void()> &discard);
 
   // Tells the user of the ranks' choice, if it is not the one that the latest such call took.
-  void log(const char *call, const Votes &votes) const;
+  void log(const char *call) const;
 
   Pacer pacer;
-  Deal deal{{1}, 1};
-  Budget budget{};
+  Proposal proposal;
+  Budget budget;
+  Tables tables;
 
  private:
   [[nodiscard]] Reason choose();
+  void give_up(Reason reason);
+  void softly(Collective &call, const std::function<void()> &step);
+  void make_tables(Collective &call, size_t index);
 
   const Request &r_;
-  size_t rank_;
+  Communicator &comm_;
   bool is_forced_ = false;
-  std::array<std::shared_ptr<Reserved>, 3> tables_;  // for each plan, if this rank has bands
+  int64_t window_bytes_ = 0;
   std::shared_ptr<Reserved> arrays_;
-  Reason reason_;
+  Reason reason_ = none;
+  std::optional<Votes> objections_;  // the first votes that were against bands
 };
-
-inline bool is_against_bands(const Votes &votes) {
-  return std::ranges::max(votes.against_bands) != 0;
-}
 
 }  // namespace ferry::mpi

@@ -7,8 +7,12 @@ Regroup::Regroup(const Site &site, const Tiling &callers, Shares own, const Scri
   for (int64_t round = 0; round < (shares_.picks ? script.rounds() : 1); ++round)
     most_ = std::max(most_, count(rank_, script.round(round)));
   const int64_t fields = shares_.lasts ? script.count() : most_ * script.slots();
-  if (!shares_.layout.is_empty())
-    own_ = site.borrow(shares_.layout.repeated(fields, shares_.layout.distance()));
+  const Layout layout = shares_.layout.repeated(fields, shares_.layout.distance());
+  if (shares_.carries) {
+    own_.array = {.data = shares_.memory, .layout = layout};
+  } else if (!shares_.layout.is_empty()) {
+    own_ = site.borrow(layout);
+  }
   const Box &box = shares_.boxes[rank_];
   is_direct_ = most_ == 1 && !own_.array.is_empty() && own_.array.location.host_reaches() &&
                std::ranges::all_of(callers.boxes, [&](const Box &block) {
@@ -46,6 +50,9 @@ int64_t Regroup::for_each_message(End end, const Round &round, const Each &each)
       m.fields = count(peer, round);
     }
     if (m.piece.planes == 0 || m.fields == 0 || shares_.layout.axes[Layout::batch].extent == 0)
+      continue;
+    if (shares_.carries &&
+        !(end == at_own ? shares_.carries(peer, rank_) : shares_.carries(rank_, peer)))
       continue;
     if (end == at_own && is_direct_) {
       m.offset = tiling_.width * (((m.piece.first_plane - box.first_plane) * box.rows) +

@@ -20,6 +20,9 @@ class Regroup {
     Layout layout;               // of two fields on this rank's box
     bool lasts = false;          // it holds all the fields, and not only the rounds under way
     Picks picks{};               // or else every rank has the round's fields
+    // For boxes that ranks hold together: whether a rank is the one to carry a caller's piece.
+    std::function<bool(size_t caller, size_t rank)> carries{};
+    std::byte *memory = nullptr;  // where they hold them. It is there before the script runs.
   };
 
   // Ferry's array is borrowed at `site`. A layout of no fields stands for an optional array

@@ -6,26 +6,32 @@ namespace ferry::mpi {
 namespace {
 
 // The layer reads and writes arrays itself, so the work that may still use them must end first.
-// No such work can use pageable memory.
-void wait_for_earlier_work(const DistributedPlan &plan, ferry_stream *stream,
-                           const toolkit::Operands &arrays) {
-  if (std::ranges::all_of(arrays, &toolkit::Location::is_pageable, &Operand::location)) return;
+// No such work can use pageable memory, and a card that has failed for good has none left.
+void wait_for_earlier_work(const Request &r) {
+  if (std::ranges::all_of(r.operands, &toolkit::Location::is_pageable, &Operand::location)) return;
   int32_t before = 0;
-  check(ferry_device_override(plan.device(), &before));
-  const ferry_status status = ferry_stream_synchronize(stream);
+  check(ferry_device_override(r.plan().device(), &before));
+  Fault fault;
+  fault.attempt([&] { check(ferry_stream_synchronize(r.stream)); });
+  auto info = detail::describe<ferry_device_info>([](auto &) {});
+  const bool goes_on = fault.status == FERRY_SUCCESS ||
+                       (!r.needs_device() && ferry_device_describe(&info) != FERRY_SUCCESS);
   ferry_device_override(before, nullptr);
-  check(status);
+  if (!goes_on) throw toolkit::Failure(fault.status, fault.text.data());
 }
 
 }  // namespace
 
 void Request::admit(Collective &call) {
+  if (has_pairs() && kind == toolkit::mutual)
+    toolkit::refuse(
+        "orbital_output is given. Leave it out, since ferry shares out the pairs itself.");
   toolkit::check_operands(operands, count, in_place);
   for (Operand &array : operands) {
     if (!array.is_empty()) array.location.type = memtype_of(array.data);
   }
   toolkit::check_weights(*this, operands);
-  wait_for_earlier_work(plan(), stream, operands);
+  wait_for_earlier_work(*this);
 
   call.require_same({"the plan's number", plan().number()});
   call.require_same({"count", count});
@@ -41,16 +47,20 @@ void Request::admit(Collective &call) {
       kind_matters = is_used(i);
   }
   call.require_same({kind_name, kind, kind_matters});
+  call.require_same({"the number of components", band});
   for (size_t i = 1; i < operands.size(); ++i) {
     const Operand &array = operands[i];
     if (meanings[i].space == Space::weights) {
       const std::span values(reinterpret_cast<const double *>(array.data), array.layout.elements());
-      const bool matters = is_used(i) || !values.empty();
+      const bool matters = is_used(i) || !values.empty() || has_pairs();
       call.require_same({"the number of {}", std::ssize(values), matters, array.name});
       call.require_same({"the checksum of the {}", checksum(values), matters, array.name});
-    } else if (i == 1) {
-      call.require_same(
-          {"the number of {}", plan_of(i).number(), true, plans[meanings[i].plan].name});
+    } else if (meanings[i].distance_at != 0) {
+      const bool is_list = meanings[i].space == Space::list;
+      call.require_same({"the number of {}", is_list ? plan_of(i).number() : 0, true,
+                         is_list ? plans[meanings[i].plan].name : ""});
+      if (i > 1)
+        call.require_same({"the number of fields in {}", array.fields(), true, array.name});
     } else if (meanings[i].is_optional) {
       call.require_same({"the number of {}s", array.is_empty() ? 0 : 1, is_used(i), array.name});
     }

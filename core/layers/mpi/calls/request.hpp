@@ -3,6 +3,7 @@
 
 #include "layers/mpi/plan/plan.hpp"
 #include "layers/mpi/wire/collective.hpp"
+#include "toolkit/operators.hpp"
 
 namespace ferry::mpi {
 
@@ -29,8 +30,19 @@ struct Request : toolkit::Description {
   }
   // Each rank has its own scale for one.
   [[nodiscard]] bool is_transform() const { return steps.size() == 1 && steps[0].is_transform(); }
+  // It acts on pairs of a band and an orbital.
+  [[nodiscard]] bool has_pairs() const { return std::string_view(name) == "exchange"; }
+  // It has a stream, or an array that only lasts as long as the device does.
+  [[nodiscard]] bool needs_device() const {
+    return stream != nullptr ||
+           std::ranges::any_of(operands, &toolkit::Location::device_reaches, &Operand::location);
+  }
   // Of an operator that takes them. Null means 1.
   [[nodiscard]] const double *weights() const;
+  // The operand that holds the orbitals, for a call that has pairs.
+  [[nodiscard]] size_t orbitals() const {
+    return kind == toolkit::with_itself ? 0 : toolkit::orbitals_operand;
+  }
 
   toolkit::ShortList<const DistributedPlan *, 3> distributed{};  // one for each of `plans`
   Serial *serial = nullptr;

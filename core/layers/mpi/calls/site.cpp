@@ -24,13 +24,6 @@ void add_rows(const Operand &from, const Operand &to, double keep) {
   runs.for_each(std::cref(visit));
 }
 
-bool is_bound_to_device(const DistributedPlan &plan, const Request &request) {
-  return plan.placement() == toolkit::Placement::device || request.stream != nullptr ||
-         plan.transpose().memory() == FERRY_MEMORY_DEVICE ||
-         std::ranges::any_of(request.operands, &toolkit::Location::device_reaches,
-                             &Operand::location);
-}
-
 }  // namespace
 
 // No block may be too long for MPI's counts either.
@@ -43,7 +36,7 @@ Site::Site(const DistributedPlan &plan, const Request &request, Budget *budget)
     : plan_(&plan),
       stream_(request.stream),
       budget_(budget),
-      is_device_(plan.is_on_device() && is_bound_to_device(plan, request)) {
+      is_device_(plan.is_on_device() && request.needs_device()) {
   if (!is_device_ || stream_ != nullptr || request.is_transform()) return;
   int32_t chosen = 0;
   check(ferry_device_get(&chosen));

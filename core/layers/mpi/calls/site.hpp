@@ -33,8 +33,8 @@ struct Budget {
 
 class Site {
  public:
-  // Where the plan's transforms run, if the call is bound to the device, and otherwise the host.
-  // The core then places each step that the host's arrays go through.
+  // Where the plan's transforms run, if the call needs the device, and otherwise the host. The core
+  // then places each step that the host's arrays go through, and outlasts a card that fails.
   Site(const DistributedPlan &plan, const Request &request, Budget *budget = nullptr);
 
   [[nodiscard]] Site host() const;

@@ -13,6 +13,7 @@ struct Holding {
   int64_t sticks;
   int64_t vectors;
   int64_t kind;                  // equal for ranks that should be equally fast
+  int64_t threads;               // that its serial calls may take
   int64_t transposes_on_device;  // 0 or 1
 };
 

@@ -4,8 +4,8 @@
 #include <mutex>
 #include <unordered_set>
 
+#include "layers/mpi/plan/processor.hpp"
 #include "layers/mpi/plan/share.hpp"
-#include "layers/mpi/wire/checksum.hpp"
 #include "toolkit/fork.hpp"
 #include "toolkit/operators.hpp"
 
@@ -47,18 +47,6 @@ Padding extents_of(const ferry_mpi_desc &desc) {
           desc.padded_n[1] != 0 ? desc.padded_n[1] : block_of(desc).rows};
 }
 
-// Ranks on the host of one job are taken to have like processors.
-int64_t kind_of_rank(bool is_on_device) {
-  std::string facts = fmt::format("{} {}", toolkit::read_text("FERRY_THREADS"),
-                                  toolkit::variable("OMP_NUM_THREADS"));
-  if (is_on_device) {
-    auto info = detail::describe<ferry_device_info>([](auto &) {});
-    check(ferry_device_describe(&info));
-    facts += fmt::format(" {} {}", backend_name(), +info.name);
-  }
-  return checksum(std::span(facts));
-}
-
 constinit std::mutex live_mutex;
 const bool survives_fork = toolkit::hold_across_fork<live_mutex>();
 
@@ -80,8 +68,9 @@ void DistributedPlan::create(const ferry_mpi_desc &desc, int64_t origin) {
   comm_->together([&] {
     check_share(origin);
     mine = prepare();
-    own = {block_of(desc_), std::ssize(mine), desc_.count, kind_of_rank(is_on_device_),
-           memory_ == FERRY_MEMORY_DEVICE ? 1 : 0};
+    own = {block_of(desc_), std::ssize(mine),
+           desc_.count,     kind_of_rank(is_on_device_),
+           host_threads(),  memory_ == FERRY_MEMORY_DEVICE ? 1 : 0};
     holdings_.resize(comm_->size());
     const std::lock_guard lock(live_mutex);
     if (live_plans == nullptr) live_plans = new std::unordered_set<const void *>;
@@ -193,7 +182,6 @@ std::vector<StickClaim> DistributedPlan::prepare() {
   check(ferry_device_get(&device_));
   const bool is_kept_on_host = (desc_.flags & FERRY_ON_HOST) != 0;
   is_on_device_ = !is_kept_on_host && device_api() != "host";
-  placement_ = toolkit::read_placement();
   memory_ = is_kept_on_host ? FERRY_MEMORY_HOST : transpose_memory();
   witness_ = PwPlan({1, 1, 1}, {}, FERRY_PW_COMPLEX, FERRY_ON_HOST);
   std::vector<StickClaim> claims = sticks_of(list_of(desc_)).claims;
@@ -217,12 +205,14 @@ void DistributedPlan::deal_slabs() {
   if (std::ranges::all_of(holders, [&](size_t rank) { return blocks_[rank].rows == desc_.n[1]; }))
     return;
   std::ranges::stable_sort(holders, {}, [&](size_t rank) { return blocks_[rank].first_plane; });
-  const std::vector<int64_t> planes =
-      share_evenly(desc_.n[2], std::vector<double>(holders.size(), 1));
+  std::vector<double> weights(blocks_.size());
+  for (const size_t rank : holders) weights[rank] = 1;
+  const std::vector<int64_t> planes = share_evenly(desc_.n[2], weights, comm_->nodes.turns());
   slabs_.resize(blocks_.size());
   int64_t first = 0;
-  for (size_t i = 0; i < holders.size(); first += planes[i++]) {
-    if (planes[i] > 0) slabs_[holders[i]] = {first, planes[i], 0, desc_.n[1]};
+  for (const size_t rank : holders) {
+    if (planes[rank] > 0) slabs_[rank] = {first, planes[rank], 0, desc_.n[1]};
+    first += planes[rank];
   }
 }
 
@@ -249,7 +239,8 @@ void DistributedPlan::join(std::span<const StickClaim> mine, int64_t origin) {
   comm_->together([&] { check_sticks(holdings_, all, PlaneIndex(desc_.n), comm_->rank()); });
   comm_->together([&] {
     transpose_ = std::make_unique<Transpose>(holdings_, slabs(), comm_->rank(), memory_,
-                                             shape_.frequency.type);
+                                             shape_.frequency.type,
+                                             has_rows() ? desc_.n[0] * desc_.n[1] : 0);
     if (slab_layout(false).is_empty()) return;
     planes_ = std::make_unique<PlanePlan>(
         std::array{desc_.n[0], desc_.n[1]}, indices_of(all, PlaneIndex(desc_.n)), desc_.kind,

@@ -11,7 +11,6 @@
 #include "layers/mpi/wire/communicator.hpp"
 #include "toolkit/description.hpp"
 #include "toolkit/options.hpp"
-#include "toolkit/placement.hpp"
 
 namespace ferry::mpi {
 
@@ -33,7 +32,6 @@ class DistributedPlan {
   [[nodiscard]] const ferry_mpi_desc &desc() const { return desc_; }
   [[nodiscard]] int32_t device() const { return device_; }
   [[nodiscard]] bool is_on_device() const { return is_on_device_; }
-  [[nodiscard]] toolkit::Placement placement() const { return placement_; }
 
   [[nodiscard]] bool is_real() const { return desc_.kind != FERRY_PW_COMPLEX; }
   [[nodiscard]] bool has_points() const { return !shape_.space.is_empty(); }
@@ -77,7 +75,6 @@ class DistributedPlan {
   toolkit::Shape shape_{};
   int32_t device_ = 0;
   bool is_on_device_ = false;
-  toolkit::Placement placement_{};
   ferry_memtype memory_ = FERRY_MEMORY_PINNED;
   std::vector<Holding> holdings_;
   std::vector<Box> blocks_;

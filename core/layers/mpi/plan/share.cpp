@@ -14,11 +14,12 @@ namespace {
 // the least: with the longest sticks first, that evens out the G vectors too.
 class Dealer {
  public:
-  explicit Dealer(std::span<const double> weights) {
+  explicit Dealer(std::span<const double> weights, std::span<const uint32_t> turns = {}) {
     const double greatest = *std::ranges::max_element(weights);
     for (int32_t rank = 0; rank < std::ssize(weights); ++rank) {
       const double weight = weights[rank] / greatest;
-      if (weight > 0) waiting_.emplace(1 / weight, 0, rank, 1, weight);
+      if (weight > 0)
+        waiting_.emplace(1 / weight, turns.empty() ? 0 : turns[rank], rank, 1, weight);
     }
   }
 
@@ -36,10 +37,11 @@ class Dealer {
 
 }  // namespace
 
-std::vector<int64_t> share_evenly(int64_t items, std::span<const double> weights) {
-  Dealer dealer(weights);
+std::vector<int64_t> share_evenly(int64_t items, std::span<const double> weights,
+                                  std::span<const uint32_t> turns) {
+  Dealer dealer(weights, turns);
   std::vector<int64_t> counts(weights.size());
-  for (int64_t item = 0; item < items; ++item) ++counts[dealer.deal(1)];
+  for (int64_t item = 0; item < items; ++item) ++counts[dealer.deal(0)];
   return counts;
 }
 

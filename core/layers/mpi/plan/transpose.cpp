@@ -14,8 +14,11 @@ namespace {
 // Fields share a transpose until its messages are long enough to hide their latency. More would
 // only push them out of the cache.
 int64_t batch_bytes(int64_t ranks) {
-  return std::clamp<int64_t>(ranks << 16, int64_t{1} << 20, int64_t{256} << 20);
+  return std::max<int64_t>(ranks << 16, int64_t{1} << 20);
 }
+
+// For the arrays and messages of two rounds.
+constexpr int64_t most_bytes = int64_t{128} << 20;
 
 }  // namespace
 
@@ -27,7 +30,7 @@ ferry_memtype transpose_memory() {
 }
 
 Transpose::Transpose(std::span<const Holding> ranks, std::span<const Box> slabs, int rank,
-                     ferry_memtype memory, toolkit::ElementType type)
+                     ferry_memtype memory, toolkit::ElementType type, int64_t copied)
     : memory_(memory), value_bytes_(type.bytes()), type_(type) {
   int64_t all_planes = 0;
   int64_t all_sticks = 0;
@@ -43,17 +46,23 @@ Transpose::Transpose(std::span<const Holding> ranks, std::span<const Box> slabs,
   check_round(1);
   int64_t first_stick = 0;
   int64_t largest = 1;
+  int64_t held = 1;  // values for one field, on the rank that has most
   for (size_t peer = 0; peer < ranks.size(); ++peer) {
     const int64_t theirs = ranks[peer].sticks;
     slab_.peers.push_back({first_stick, planes, theirs, all_sticks});
     sticks_.peers.push_back({slabs[peer].first_plane * sticks, slabs[peer].planes, sticks, sticks});
     first_stick += theirs;
     largest = std::max({largest, slabs[peer].planes * all_sticks, all_planes * theirs});
+    held = std::max(held, 2 * ((slabs[peer].planes * all_sticks) + (all_planes * theirs)) +
+                              (6 * slabs[peer].planes * copied));
   }
   slab_.has_gaps = planes > 1;
   for (Half *side : {&slab_, &sticks_}) side->own = std::exchange(side->peers[rank], {});
-  most_fields_ = std::max<int64_t>(1, batch_bytes(std::ssize(ranks)) / (largest * value_bytes_));
-  if (memory == FERRY_MEMORY_DEVICE) copies_.emplace();
+  most_fields_ = std::max<int64_t>(
+      1,
+      std::min(batch_bytes(std::ssize(ranks)) / largest, most_bytes / (2 * held)) / value_bytes_);
+  if (memory == FERRY_MEMORY_DEVICE) Fault().attempt([&] { copies_.emplace(); });
+  if (memory == FERRY_MEMORY_DEVICE && !copies_) memory_ = FERRY_MEMORY_PINNED;
 }
 
 void Transpose::check_round(int64_t fields) const {
@@ -62,10 +71,10 @@ void Transpose::check_round(int64_t fields) const {
 
 Transpose::End Transpose::end_of(const Buffers &round, bool sends) const {
   if (sends == (round.direction == toolkit::Direction::forward)) {
-    return {slab_, round.slab, round.messages};
+    return {slab_, round.slab, round.messages, round.is_on_device};
   }
   return {sticks_, round.sticks,
-          round.messages + (slab_.messages_size(round.fields) * value_bytes_)};
+          round.messages + (slab_.messages_size(round.fields) * value_bytes_), round.is_on_device};
 }
 
 std::byte *Transpose::start_of(const End &end, int64_t field, const Rows &part) const {
@@ -73,13 +82,13 @@ std::byte *Transpose::start_of(const End &end, int64_t field, const Rows &part) 
 }
 
 void Transpose::copy_rows(std::byte *to, int64_t to_distance, const std::byte *from,
-                          int64_t from_distance, const Rows &part) const {
+                          int64_t from_distance, const Rows &part, bool is_on_device) const {
   const int64_t together = to_distance == part.width && from_distance == part.width ? part.rows : 1;
   const size_t bytes = together * part.width * value_bytes_;
   for (int64_t row = 0; bytes > 0 && row < part.rows; row += together) {
     std::byte *const sink = to + (row * to_distance * value_bytes_);
     const std::byte *const source = from + (row * from_distance * value_bytes_);
-    if (copies_) {
+    if (is_on_device) {
       check(ferry_memcpy(sink, source, bytes, copies_->get()));
     } else {
       std::memcpy(sink, source, bytes);
@@ -92,8 +101,8 @@ void Transpose::copy_messages(const End &end, int64_t fields, bool packs) const 
   for (const Rows &part : end.side.peers) {
     for (int64_t field = 0; end.side.needs_packing(fields) && field < fields; ++field) {
       std::byte *const rows = start_of(end, field, part);
-      packs ? copy_rows(message, part.width, rows, part.row_distance, part)
-            : copy_rows(rows, part.row_distance, message, part.width, part);
+      packs ? copy_rows(message, part.width, rows, part.row_distance, part, end.is_on_device)
+            : copy_rows(rows, part.row_distance, message, part.width, part, end.is_on_device);
       message += part.rows * part.width * value_bytes_;
     }
   }
@@ -101,12 +110,12 @@ void Transpose::copy_messages(const End &end, int64_t fields, bool packs) const 
 
 // The arrays are freed after a failure too, so no copy may be left queued.
 template <class Copy>
-void Transpose::copy_and_wait(const Copy &copy) const {
+void Transpose::copy_and_wait(const Buffers &round, const Copy &copy) const {
   try {
     copy();
-    if (copies_) copies_->synchronize();
+    if (round.is_on_device) copies_->synchronize();
   } catch (...) {
-    if (copies_) ferry_stream_synchronize(copies_->get());
+    if (round.is_on_device) ferry_stream_synchronize(copies_->get());
     throw;
   }
 }
@@ -114,11 +123,12 @@ void Transpose::copy_and_wait(const Copy &copy) const {
 void Transpose::pack(const Buffers &round) const {
   const End from = end_of(round, true);
   const End to = end_of(round, false);
-  copy_and_wait([&] {
+  copy_and_wait(round, [&] {
     copy_messages(from, round.fields, true);
     for (int64_t field = 0; field < round.fields; ++field) {
       copy_rows(start_of(to, field, to.side.own), to.side.own.row_distance,
-                start_of(from, field, from.side.own), from.side.own.row_distance, to.side.own);
+                start_of(from, field, from.side.own), from.side.own.row_distance, to.side.own,
+                round.is_on_device);
     }
   });
 }
@@ -142,7 +152,7 @@ void Transpose::describe(const Buffers &round, Transfer &transfer) const {
 }
 
 void Transpose::unpack(const Buffers &round) const {
-  copy_and_wait([&] { copy_messages(end_of(round, false), round.fields, false); });
+  copy_and_wait(round, [&] { copy_messages(end_of(round, false), round.fields, false); });
 }
 
 }  // namespace ferry::mpi

@@ -22,10 +22,14 @@ ferry_memtype transpose_memory();
 
 class Transpose {
  public:
+  // `copied` is the points of a plane, if the slabs are copies of the caller's grids.
   Transpose(std::span<const Holding> ranks, std::span<const Box> slabs, int rank,
-            ferry_memtype memory, toolkit::ElementType type);
+            ferry_memtype memory, toolkit::ElementType type, int64_t copied);
 
-  [[nodiscard]] ferry_memtype memory() const { return memory_; }
+  // A call that does not need the device keeps clear of it, so that it outlasts a failing card.
+  [[nodiscard]] ferry_memtype memory(bool needs_device) const {
+    return memory_ == FERRY_MEMORY_DEVICE && !needs_device ? FERRY_MEMORY_PINNED : memory_;
+  }
 
   // For one field.
   [[nodiscard]] int64_t slab_bytes() const { return slab_.size * value_bytes_; }
@@ -49,6 +53,7 @@ class Transpose {
     std::byte *slab;
     std::byte *sticks;
     std::byte *messages;
+    bool is_on_device;
   };
 
   // The steps of a round, around its transfer.
@@ -83,16 +88,17 @@ class Transpose {
     const Half &side;
     std::byte *array;
     std::byte *messages;
+    bool is_on_device;
   };
 
   [[nodiscard]] End end_of(const Buffers &round, bool sends) const;
   [[nodiscard]] std::byte *start_of(const End &end, int64_t field, const Rows &part) const;
   static void describe(const End &end, int64_t fields, Transfer::Messages &messages);
   template <class Copy>
-  void copy_and_wait(const Copy &copy) const;
+  void copy_and_wait(const Buffers &round, const Copy &copy) const;
   void copy_messages(const End &end, int64_t fields, bool packs) const;
   void copy_rows(std::byte *to, int64_t to_distance, const std::byte *from, int64_t from_distance,
-                 const Rows &part) const;
+                 const Rows &part, bool is_on_device) const;
 
   Half slab_;
   Half sticks_;

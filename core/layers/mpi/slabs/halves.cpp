@@ -4,13 +4,15 @@ namespace ferry::mpi {
 
 using toolkit::Direction;
 
-Halves::Halves(const DistributedPlan &plan, const Script &script, ferry_stream *stream)
-    : plan_(plan), stream_(stream) {
+Halves::Halves(const DistributedPlan &plan, const Script &script, const Request &request)
+    : plan_(plan),
+      stream_(request.stream),
+      memory_(plan.transpose().memory(request.needs_device())) {
   const Transpose &transpose = plan.transpose();
   const int64_t fields = script.most_fields();
   transpose.check_round(fields);
   const auto borrow = [&](int64_t bytes) {
-    return allocate(bytes, transpose.memory(), plan.device(), stream);
+    return allocate(bytes, memory_, plan.device(), stream_);
   };
   for (Slot &slot : std::span(slots_).first(script.slots())) {
     slot.slab = borrow(fields * transpose.slab_bytes());
@@ -41,7 +43,8 @@ void Halves::run(toolkit::Space space, Direction direction, const Round &round, 
 
 Transpose::Buffers Halves::arrays(Direction direction, const Round &round) const {
   const Slot &slot = slots_[round.slot];
-  return {direction, round.fields, slot.slab.get(), slot.sticks.get(), slot.messages.get()};
+  return {direction,         round.fields,        slot.slab.get(),
+          slot.sticks.get(), slot.messages.get(), memory_ == FERRY_MEMORY_DEVICE};
 }
 
 void Halves::add_transpose(Script &script, Direction direction) const {

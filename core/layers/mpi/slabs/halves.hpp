@@ -1,15 +1,14 @@
 // A plan's two halves, with the memory for the transposes between them.
 #pragma once
 
-#include "layers/mpi/plan/plan.hpp"
-#include "layers/mpi/wire/script.hpp"
+#include "layers/mpi/calls/request.hpp"
 
 namespace ferry::mpi {
 
 // Fields count from the start of their round.
 class Halves {
  public:
-  Halves(const DistributedPlan &plan, const Script &script, ferry_stream *stream);
+  Halves(const DistributedPlan &plan, const Script &script, const Request &request);
 
   // Forward runs from a grid through the slab and the sticks to a list. This runs the half of one
   // field that starts or ends at `array`, and scales a list. Fields go one by one, since a NaN may
@@ -33,6 +32,7 @@ class Halves {
 
   const DistributedPlan &plan_;
   ferry_stream *stream_;
+  ferry_memtype memory_;
   std::array<Slot, 2> slots_;
 };
 

@@ -3,7 +3,7 @@
 namespace ferry::mpi {
 
 // A round takes whole bands, and no more than every plan's transpose likes to.
-OnSlabs::OnSlabs(const Request &request)
+OnSlabs::OnSlabs(const Request &request, std::optional<size_t> own)
     : r_(request),
       grid_site_(r_.plan(), r_),
       list_site_(r_.meanings[1].space == Space::list
@@ -14,7 +14,9 @@ OnSlabs::OnSlabs(const Request &request)
   for (const DistributedPlan *plan : r_.distributed)
     most = std::min(most, plan->transpose().most_fields());
   body = Script(r_.count, std::max(r_.band, most - (most % r_.band)));
-  for (size_t i = 0; i < r_.operands.size(); ++i) add_operand(i);
+  for (size_t i = 0; i < r_.operands.size(); ++i) {
+    if (i != own) add_operand(i);
+  }
   const bool stores = copies_[1] && !r_.operands[1].is_shared;
   if (stores) keep_ = 0;
 
@@ -31,11 +33,10 @@ OnSlabs::OnSlabs(const Request &request)
             fused_from(first) != 0 ? run_fused(first, round, field)
                                    : run_steps(first, round, field);
         },
-        is_last && !copies_[1] && !r_.operands[1].is_empty());
+        is_last && own != 1 && !copies_[1] && !r_.operands[1].is_empty());
     if (is_last) break;
     const Step &step = r_.steps[at];
-    if (!halves_[step.index])
-      halves_[step.index].emplace(*r_.distributed[step.index], body, r_.stream);
+    if (!halves_[step.index]) halves_[step.index].emplace(*r_.distributed[step.index], body, r_);
     halves_[step.index]->add_transpose(body, step.direction());
   }
   if (stores) copies_[1]->add_storing(body, r_.operands[1], r_.keep);

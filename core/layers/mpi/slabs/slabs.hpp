@@ -10,8 +10,9 @@ namespace ferry::mpi {
 
 class OnSlabs final : public PreparedCall {
  public:
-  // The request has fields, and outlives this.
-  explicit OnSlabs(const Request &request);
+  // The request has fields, and outlives this. Operand `own`, if there is one, is on the slabs
+  // already.
+  explicit OnSlabs(const Request &request, std::optional<size_t> own = {});
 
  private:
   void add_operand(size_t index);

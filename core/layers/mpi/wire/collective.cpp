@@ -8,10 +8,8 @@ Votes Collective::agree(Votes votes) {
   return votes;
 }
 
-void Collective::run(const PreparedCall &prepared) {
-  for (const Script &script : prepared.opening) run(script);
-  run(prepared.body);
-  for (const Script &script : prepared.closing) run(script);
+void Collective::run(PreparedCall &prepared) {
+  prepared.run_scripts([this](const Script &script) { run(script); });
   wait();
   Votes written{.has_written = has_written_ ? 1 : 0};
   try {
@@ -24,41 +22,44 @@ void Collective::run(const PreparedCall &prepared) {
   }
 }
 
-// A slot runs until it has started a transfer, and then the other has its turn. Every rank takes
-// the same turns, and rounds reach each step in order.
+// A slot runs until it has started its transfers, and then the other has its turn. Every rank takes
+// the same turns, and rounds reach each action in order.
 void Collective::run(const Script &script) {
   struct Cursor {
     int64_t round;
-    size_t step = 0;
-    bool is_in_transfer = false;
+    size_t action = 0;
+    size_t started = 0;  // transfers
   };
-  std::array cursors{Cursor{0}, Cursor{1}};
-  const auto &steps = script.actions();
-  const int64_t rounds = steps.empty() ? 0 : script.rounds();
+  std::array cursors{Cursor{0}, Cursor{script.slots() > 1 ? 1 : INT64_MAX}};
+  const auto &actions = script.actions();
+  const int64_t rounds = actions.empty() ? 0 : script.rounds();
   for (int64_t slot = 0; std::min(cursors[0].round, cursors[1].round) < rounds;
        slot = (slot + 1) % script.slots()) {
     Cursor &at = cursors[slot];
-    Transfer &transfer = comm_.transfers[slot];
-    if (std::exchange(at.is_in_transfer, false)) transfer.finish(fault_);
-    while (at.round < rounds && !at.is_in_transfer) {
-      if (at.step == steps.size()) {
+    const std::span transfers = std::span(comm_.transfers).subspan(2 * slot, 2);
+    for (Transfer &transfer : transfers.first(std::exchange(at.started, 0)))
+      transfer.finish(fault_);
+    while (at.round < rounds && (at.started == 0 || actions[at.action].send)) {
+      if (at.action == actions.size()) {
         at = {at.round + script.slots()};
         continue;
       }
-      const Script::Action &step = steps[at.step++];
+      const Script::Action &action = actions[at.action++];
       const Round round = script.round(at.round);
-      if (step.work) {
+      if (action.work) {
         local([&] {
-          has_written_ |= step.writes;
-          step.work(round);
+          has_written_ |= action.writes;
+          action.work(round);
         });
         wait();
-        continue;
+      } else if (action.send) {
+        Transfer &transfer = transfers[at.started++];
+        transfer.has_status_apart = false;
+        action.send(round, transfer);
+        transfer.start(comm_.get(), script.slots() > 1, fault_);
+      } else {
+        comm_.nodes.meet(fault_);
       }
-      transfer.has_status_apart = false;
-      step.send(round, transfer);
-      transfer.start(comm_.get(), script.slots() > 1, fault_);
-      at.is_in_transfer = true;
     }
   }
 }

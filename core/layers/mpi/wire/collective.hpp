@@ -17,6 +17,12 @@ class PreparedCall {
   PreparedCall &operator=(const PreparedCall &) = delete;
   virtual ~PreparedCall() = default;
 
+  virtual void run_scripts(const std::function<void(const Script &)> &run) {
+    for (const Script &script : opening) run(script);
+    run(body);
+    for (const Script &script : closing) run(script);
+  }
+
   // The first bring the arrays that the fields share, and the last deliver a density.
   std::list<Script> opening;
   Script body;
@@ -46,10 +52,11 @@ class Collective {
   Votes agree(Votes votes = {});
 
   // Runs the call, which follows an agreement, and agrees again.
-  void run(const PreparedCall &prepared);
+  void run(PreparedCall &prepared);
+  // A failure in it is told at the next agreement.
+  void run(const Script &script);
 
  private:
-  void run(const Script &script);
   void wait();
 
   Communicator &comm_;

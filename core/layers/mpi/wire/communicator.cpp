@@ -17,7 +17,8 @@ constexpr size_t all_terms = most_terms + 1;
 int attribute_key() {
   static const int key = [] {
     const auto drop = [](MPI_Comm, int, void *holder, void *) -> int {
-      delete static_cast<Holder *>(holder);
+      const std::unique_ptr<Holder> own(static_cast<Holder *>(holder));
+      (*own)->nodes.close();
       return MPI_SUCCESS;
     };
     int made = MPI_KEYVAL_INVALID;
@@ -60,12 +61,17 @@ Holder Communicator::of(MPI_Comm comm) {
                         "rank {}: out of host memory. Free some, or use more nodes.", starved);
   }
   (*holder)->comm_ = own;
+  (*holder)->nodes.find(own);
   check_mpi(MPI_Comm_set_attr(comm, attribute_key(), holder.get()), "MPI_Comm_set_attr");
   return *holder.release();
 }
 
 Communicator::Communicator(int rank, int size)
-    : transfers{Transfer(size), Transfer(size)}, rank_(rank), size_(size), opinions_(size) {}
+    : transfers{Transfer(size), Transfer(size), Transfer(size), Transfer(size)},
+      nodes(size),
+      rank_(rank),
+      size_(size),
+      opinions_(size) {}
 
 Communicator::~Communicator() {
   if (comm_ != MPI_COMM_NULL && is_running()) MPI_Comm_free(&comm_);

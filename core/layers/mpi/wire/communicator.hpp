@@ -9,6 +9,7 @@
 #include <memory>
 #include <span>
 
+#include "layers/mpi/wire/nodes.hpp"
 #include "layers/mpi/wire/transfer.hpp"
 #include "toolkit/lru.hpp"
 
@@ -38,7 +39,10 @@ struct Votes {
   // For each reason to ask for slabs, the first rank that has it, counted down from their number.
   std::array<int64_t, 5> against_bands{};
   int64_t for_bands = 0;
-  int64_t lacks_tables = 0;
+  int64_t greatest_bound = 0;  // of FERRY_MPI_BAND_MEMORY
+  int64_t least_bound = 0;     // counted down from INT64_MAX
+  int64_t window_bytes = 0;
+  std::array<int64_t, 3> lacks_tables{};  // of each of the call's plans
   int64_t has_written = 0;
 };
 
@@ -89,7 +93,8 @@ class Communicator {
   }
 
   // Calls on one communicator come one at a time, so they share these.
-  std::array<Transfer, 2> transfers;
+  std::array<Transfer, 4> transfers;  // two for each slot
+  Nodes nodes;
   toolkit::Lru<int64_t, Pace> paces;
   std::map<std::string_view, std::string> logged_choices;  // by the call's name
 
