@@ -30,6 +30,7 @@ program mpi_test
   call ferry_mpi_plan_create(plan, n, first, planes, whole(:, mine), FERRY_PW_REAL_HALF, comm)
   call test_transforms()
   call test_operators()
+  call test_exchange()
   call test_rows()
   call test_refusals()
   call test_statistics()
@@ -104,6 +105,34 @@ contains
     call ferry_backward(padded, c(mine), wide)
     call check_close([complex(dp) :: wide(:5, :6, :)], [psi(:, :, first:last)], 'padded planes')
     call ferry_destroy(padded)
+  end subroutine
+
+  ! Two bands as coefficients, with themselves, and then with their grids as the orbitals.
+  subroutine test_exchange()
+    real(dp), parameter :: w(2) = [2.0_dp, -0.5_dp]
+    complex(dp) :: c(17, 2), expected(17, 2), evc(20, 2), hpsi(20, 2)
+    real(dp) :: psi(240, 2), grids(5, 6, 8, 2), phi(5, 6, planes, 2), k(17), potential(240)
+    integer :: i, j
+    c = reshape(noise(34), shape(c))
+    k = 1/(1.0_dp + sum(whole**2, 1))
+    do i = 1, 2
+      psi(:, i) = real(placed(c(:, i), n, whole, .true.))
+    end do
+    expected = 0
+    do i = 1, 2
+      do j = 1, 2
+        potential = real(placed(k*picked([complex(dp) :: psi(:, j)*psi(:, i)], n, whole), n, &
+                                whole, .true.))
+        expected(:, i) = expected(:, i) + w(j)*picked([complex(dp) :: psi(:, j)*potential], n, whole)
+      end do
+    end do
+    evc(:size(mine), :) = c(mine, :)
+    call ferry_exchange(plan, evc, hpsi, k(mine), weights=w, band_plan=plan, with_itself=.true.)
+    call check_close([hpsi(:size(mine), :)], [expected(mine, :)], 'exchange with itself')
+    grids = reshape(psi, shape(grids))
+    phi = grids(:, :, first:first + planes - 1, :)
+    call ferry_exchange(plan, evc, hpsi, k(mine), phi, w, 0.5_dp, keep=1.0_dp, band_plan=plan)
+    call check_close([hpsi(:size(mine), :)], [1.5_dp*expected(mine, :)], 'exchange of two sets')
   end subroutine
 
   ! Each rank holds two rows of every plane. Messages count planes and rows from 1, as the calls do.

@@ -39,6 +39,7 @@ module ferry_mpi
   procedure(operator_call), bind(c, name='ferry_mpi_apply') :: c_apply
   procedure(operator_call), bind(c, name='ferry_mpi_add_density') :: c_add_density
   procedure(operator_call), bind(c, name='ferry_mpi_convolve') :: c_convolve
+  procedure(operator_call), bind(c, name='ferry_mpi_exchange') :: c_exchange
 
   interface
     integer(c_int32_t) function c_share(whole, weight, comm, first_plane, plane_count, owners) &
@@ -168,6 +169,7 @@ contains
       p%apply => c_apply
       p%add_density => c_add_density
       p%convolve => c_convolve
+      p%exchange => c_exchange
       p%destroy => c_destroy
       call set_precision(p, flags)
     end if
