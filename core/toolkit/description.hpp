@@ -94,7 +94,7 @@ struct Description {
   // Sets the member at this offset, where 0 stands for none.
   template <class T>
   static void set(void *args, size_t at, T value) {
-    if (at != 0) std::memcpy(static_cast<std::byte *>(args) + at, &value, sizeof value);
+    if (at != 0) std::memcpy(static_cast<std::byte *>(args) + at, &value, sizeof(T));
   }
 
   const char *name = "";

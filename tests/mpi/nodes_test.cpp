@@ -112,8 +112,8 @@ TEST_CASE("no more bytes cross between nodes than must", "[mpi][several][nodes]"
   watch = {};
   job.apply();
   CHECK(on_all_ranks(watch.bytes_between_nodes) == miller + (2 * lists) + grid);
-  if (std::ssize(job.p.whole) > far_vectors + std::ssize(job.p.mine))
-    CHECK(on_this_node(watch.window_bytes) == 8 * points(job.p.n));
+  const bool has_windows = on_all_ranks(ranks - 1) > 0;
+  CHECK(on_this_node(watch.window_bytes) == (has_windows ? 8 * points(job.p.n) : 0));
   watch = {};
   job.apply();
   CHECK(on_all_ranks(watch.bytes_between_nodes) == (2 * lists) + grid);
@@ -153,19 +153,22 @@ TEST_CASE("ranks fall back together where shared memory fails", "[mpi][several]"
   CHECK(watch.window_bytes <= 8 * points(job.p.n));
   watch = {};
   job.apply();
-  CHECK(watch.bytes_sent >= 8 * (world().size - 1) * job.p.slab_points());
+  CHECK(watch.bytes_sent >= 8 * job.p.slab_points() * (world().size - 1));
 }
 
 TEST_CASE("plans may be destroyed in any order, and after their communicator", "[mpi][several]") {
   const Setting bands = on_schedule("bands");
   watch = {};
   std::array<std::optional<Cluster>, 2> clusters;
-  std::array<std::optional<Job>, 2> jobs;
-  for (const int i : {0, 1}) jobs.at(i).emplace(4, clusters.at(i).emplace(in_blocks).comm).apply();
+  std::array<std::unique_ptr<Job>, 2> jobs;
+  for (const int i : {0, 1}) {
+    jobs.at(i) = std::make_unique<Job>(4, clusters.at(i).emplace(in_blocks).comm);
+    jobs.at(i)->apply();
+  }
   CHECK(watch.windows == 2);
   for (std::optional<Cluster> &cluster : clusters) cluster.reset();
   CHECK(watch.windows == 0);
-  for (std::optional<Job> &job : jobs) job.value().add_density();
+  for (const auto &job : jobs) job->add_density();
   jobs.at(world().rank % 2).reset();
   on_all_ranks(0);
 }

@@ -273,7 +273,7 @@ TEST_CASE("a band of weight 0 adds nothing, whatever it holds", "[mpi][defaults]
   Job job;
   std::fill_n(job.ones.begin(), job.list, NAN);
   for (Job *each : {&clean, &job}) {
-    ferry_density_args args{
+    const ferry_density_args args{
         sizeof args, 4, each->ones.data(), each->list, weights.data(), each->output.data(), kind,
         0,           0};
     require_success(ferry_mpi_add_density(each->plan.get(), &args, 1e-3, nullptr));

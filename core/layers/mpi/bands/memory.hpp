@@ -4,7 +4,6 @@
 
 #include <ferry/ferry.hpp>
 #include <memory>
-#include <optional>
 
 namespace ferry::mpi {
 
@@ -16,7 +15,7 @@ struct Reserved {
   Reserved &operator=(const Reserved &) = delete;
 
   int64_t bytes;
-  std::optional<PwPlan> tables;
+  PwPlan tables;  // empty until they are made
 };
 
 // It is in use while the pointer is held. An owner, which is that plan or null, gets the room

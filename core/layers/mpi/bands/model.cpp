@@ -227,7 +227,8 @@ Proposal propose_tiles(const Request &r, const Pacer &pacer, double bound) {
       real(std::ranges::max(plan.slabs(), {}, &Box::planes).planes) / real(plan.desc().n[2]);
   const double on_slabs =
       3 * planes * real(r.count / r.band) * real(tiles.columns()) * slowest / fastest;
-  return {Deal(pacer.share(tiles.count()), step), tiles, best.overlaps,
+  Deal deal(pacer.share(tiles.count()), step);
+  return {std::move(deal), std::make_unique<Tiles>(std::move(tiles)), best.overlaps,
           static_cast<int64_t>(best.scratch), best.time <= on_slabs};
 }
 

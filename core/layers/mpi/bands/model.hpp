@@ -10,7 +10,7 @@ namespace ferry::mpi {
 // How a call would go by whole bands. For an exchange, it is the tiles that are dealt.
 struct Proposal {
   Deal deal{{1}, 1};
-  std::optional<Tiles> tiles{};
+  std::unique_ptr<const Tiles> tiles{};
   bool overlaps = true;   // two rounds are under way at once
   int64_t scratch = 0;    // the most that a serial call takes, in bytes
   bool is_faster = true;  // than slabs

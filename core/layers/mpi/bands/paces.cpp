@@ -80,7 +80,10 @@ void Pacer::update(std::span<const int64_t> shares) {
       if (kept == nullptr) kept = &comm_.paces.add(pace_.key, {});
     });
     comm_.gather(fault.status == FERRY_SUCCESS ? spent_ : -1, seconds_.data());
-    if (std::ranges::min(seconds_) < 0) return void(comm_.paces.take(pace_.key));
+    if (std::ranges::min(seconds_) < 0) {
+      comm_.paces.take(pace_.key);
+      return;
+    }
     for (size_t rank = 0; rank < ranks_.size(); ++rank) {
       of_kind[ranks_[rank].kind].first += seconds_[rank];
       of_kind[ranks_[rank].kind].second += shares[rank];

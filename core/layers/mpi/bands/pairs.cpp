@@ -7,7 +7,7 @@ ByPairs::ByPairs(const Request &request, Schedule &schedule)
     : r_(request),
       schedule_(schedule),
       deal_(schedule.proposal.deal),
-      tiles_(schedule.proposal.tiles.value()),
+      tiles_(*schedule.proposal.tiles),
       site_(r_.plan_of(1), r_, &schedule.budget),
       wholes_(site_.host(), deal_.shares()),
       kernel_(wholes_.add_gathering(opening, r_.tiling(toolkit::kernel_operand),

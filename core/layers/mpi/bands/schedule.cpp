@@ -46,8 +46,11 @@ void Schedule::give_up(Reason reason) {
 void Schedule::softly(Collective &call, const std::function<void()> &step) {
   Fault fault;
   fault.attempt(step);
-  if (fault.status != FERRY_OUT_OF_MEMORY) return call.adopt(fault);
-  give_up(budget.spent > budget.bound ? past_bound : no_memory);
+  if (fault.status == FERRY_OUT_OF_MEMORY) {
+    give_up(budget.spent > budget.bound ? past_bound : no_memory);
+  } else {
+    call.adopt(fault);
+  }
 }
 
 Schedule::Reason Schedule::choose() {
@@ -71,13 +74,16 @@ Schedule::Reason Schedule::choose() {
 // ranks.
 void Schedule::prepare(Collective &call, const std::function<int64_t()> &build) {
   if (is_for_bands()) reason_ = choose();
-  if (!is_for_bands()) return give_up(reason_);
+  if (!is_for_bands()) {
+    give_up(reason_);
+    return;
+  }
   const auto step = [&] {
     budget.spent = 0;
     window_bytes_ = build();
     const bool has_bands = proposal.deal.shares()[comm_.rank()] > 0;
     if (has_bands) budget.spend(proposal.scratch);
-    int64_t arrays = budget.spent;
+    const int64_t arrays = budget.spent;
     if (has_bands) tables.reserve(r_, budget);
     for (size_t i = 0; i < r_.distributed.size(); ++i) {
       const int64_t bytes = miller_bytes(*r_.distributed[i]);

@@ -35,15 +35,15 @@ void Tables::make(size_t plan, const Request &request, const Operand &miller) {
   if (!lacks(plan)) return;
   const DistributedPlan &of = *request.distributed[plan];
   const ferry_mpi_desc &desc = of.desc();
-  rooms_[plan]->tables.emplace(
-      std::to_array(desc.n),
-      std::span(reinterpret_cast<const Miller *>(miller.data), of.all_vectors()), desc.kind,
-      desc.flags, of.comm().size() == 1 ? std::to_array(desc.padded_n) : Padding{});
+  rooms_[plan]->tables =
+      PwPlan(std::to_array(desc.n),
+             std::span(reinterpret_cast<const Miller *>(miller.data), of.all_vectors()), desc.kind,
+             desc.flags, of.comm().size() == 1 ? std::to_array(desc.padded_n) : Padding{});
 }
 
 std::array<ferry_pw_plan *, 3> Tables::plans() const {
   std::array<ferry_pw_plan *, 3> plans{};
-  for (size_t i = 0; i < plans.size() && rooms_[i]; ++i) plans[i] = rooms_[i]->tables.value().get();
+  for (size_t i = 0; i < plans.size() && rooms_[i]; ++i) plans[i] = rooms_[i]->tables.get();
   return plans;
 }
 

@@ -13,7 +13,9 @@ class Tables {
 
   // Takes their room from the budget, and from the process's bound.
   void reserve(const Request &request, Budget &budget);
-  [[nodiscard]] bool lacks(size_t plan) const { return rooms_[plan] && !rooms_[plan]->tables; }
+  [[nodiscard]] bool lacks(size_t plan) const {
+    return rooms_[plan] && rooms_[plan]->tables.get() == nullptr;
+  }
   void make(size_t plan, const Request &request, const Operand &miller);
   [[nodiscard]] std::array<ferry_pw_plan *, 3> plans() const;
 

@@ -61,7 +61,7 @@ Transpose::Transpose(std::span<const Holding> ranks, std::span<const Box> slabs,
   most_fields_ = std::max<int64_t>(
       1,
       std::min(batch_bytes(std::ssize(ranks)) / largest, most_bytes / (2 * held)) / value_bytes_);
-  if (memory == FERRY_MEMORY_DEVICE) Fault().attempt([&] { copies_.emplace(); });
+  if (memory == FERRY_MEMORY_DEVICE) Fault().attempt([&] { copies_ = std::make_unique<Stream>(); });
   if (memory == FERRY_MEMORY_DEVICE && !copies_) memory_ = FERRY_MEMORY_PINNED;
 }
 

@@ -9,7 +9,7 @@
 // misplaces the values of some.
 #pragma once
 
-#include <optional>
+#include <memory>
 
 #include "layers/mpi/plan/claims.hpp"
 #include "layers/mpi/wire/transfer.hpp"
@@ -107,7 +107,7 @@ class Transpose {
   toolkit::ElementType type_;
   bool has_status_apart_ = false;
   int64_t most_fields_;
-  std::optional<Stream> copies_;  // if the arrays are on the device
+  std::unique_ptr<Stream> copies_;  // if the arrays are on the device
 };
 
 }  // namespace ferry::mpi

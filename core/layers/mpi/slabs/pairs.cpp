@@ -37,7 +37,7 @@ PairsOnSlabs::Passage::Passage(const Request &whole, size_t operand, const Site 
     std::swap(request.meanings[0], request.meanings[1]);
   }
   if (space == Space::list) request.steps = {{side == 1 ? Step::forward : Step::backward}};
-  call.emplace(request, 1 - side);
+  call = std::make_unique<OnSlabs>(request, 1 - side);
 }
 
 const Script &PairsOnSlabs::Passage::script_for(int64_t first, int64_t count) {
@@ -62,7 +62,7 @@ PairsOnSlabs::PairsOnSlabs(const Request &request)
         ferry_memset(sums_.grids.array.data, 0, sums_.grids.array.layout.span_bytes(), r_.stream));
   });
   body = Script(block_ / r_.band, r_.plan().transpose().most_fields());
-  halves_.emplace(r_.plan(), body, r_);
+  halves_ = std::make_unique<Halves>(r_.plan(), body, r_);
   const bool is_real = r_.plan().is_real();
   each_pair([this, is_real](const Round &round, int64_t pair, int64_t field) {
     for (int64_t c = 0; c < r_.band; ++c) {

@@ -23,7 +23,7 @@ class PairsOnSlabs final : public PreparedCall {
     size_t side;  // the caller's array is operand 0 or 1 of the request
     Held grids;
     Request request;
-    std::optional<OnSlabs> call;
+    std::unique_ptr<OnSlabs> call;
   };
 
   void each_pair(const std::function<void(const Round &, int64_t pair, int64_t field)> &step);
@@ -34,7 +34,7 @@ class PairsOnSlabs final : public PreparedCall {
   Passage bands_;
   Passage sums_;
   std::optional<Passage> orbital_;
-  std::optional<Halves> halves_;
+  std::unique_ptr<Halves> halves_;
   Held kernel_;
   Held grid_;  // of one pair
   Held list_;

@@ -36,7 +36,8 @@ OnSlabs::OnSlabs(const Request &request, std::optional<size_t> own)
         is_last && own != 1 && !copies_[1] && !r_.operands[1].is_empty());
     if (is_last) break;
     const Step &step = r_.steps[at];
-    if (!halves_[step.index]) halves_[step.index].emplace(*r_.distributed[step.index], body, r_);
+    if (!halves_[step.index])
+      halves_[step.index] = std::make_unique<Halves>(*r_.distributed[step.index], body, r_);
     halves_[step.index]->add_transpose(body, step.direction());
   }
   if (stores) copies_[1]->add_storing(body, r_.operands[1], r_.keep);
@@ -65,9 +66,10 @@ void OnSlabs::add_operand(size_t index) {
   if (is_usable && !plan.has_rows()) return;
   Script &script =
       is_shared ? (array.is_written() ? closing : opening).emplace_back(array.fields()) : body;
-  Regroup &copy =
-      copies_[index].emplace(is_shared ? grid_site_ : grid_site_.host(), plan.tiling(Space::grid),
-                             Regroup::Shares{plan.slabs(), slab, is_shared}, script);
+  copies_[index] = std::make_unique<Regroup>(
+      is_shared ? grid_site_ : grid_site_.host(), plan.tiling(Space::grid),
+      Regroup::Shares{plan.slabs(), slab, is_shared}, script);
+  Regroup &copy = *copies_[index];
   shared_[index].array = copy.all();
   if (!array.is_written()) {
     copy.add_loading(script, array);
@@ -137,16 +139,22 @@ void OnSlabs::run_steps(size_t first, const Round &round, int64_t field) const {
   }
   const Site &site = space == Space::grid ? grid_site_ : list_site_;
   for (const Step &step : std::span(r_.steps.begin() + first, r_.steps.end())) {
-    if (step.is_transform()) return run_half(step, space, value);
+    if (step.is_transform()) {
+      run_half(step, space, value);
+      return;
+    }
     const void *const factor = shared_[step.index].array.data;
     if (step.kind == Step::add_squares) {
-      if (weight(round, field) == 0) return;  // whatever the band holds
-      return site.run({step.operation, nullptr, value, output, 1, weight(round, field)});
+      // A weight of 0 adds nothing, whatever the band holds.
+      if (weight(round, field) != 0)
+        site.run({step.operation, nullptr, value, output, 1, weight(round, field)});
+      return;
     }
     if (step.kind == Step::add_input) {
       site.run({step.operation, factor, input, value, 1});
     } else if (&step + 1 == r_.steps.end()) {
-      return site.run({step.operation, factor, value, output, keep_});
+      site.run({step.operation, factor, value, output, keep_});
+      return;
     } else {
       const Operand &product = (space == Space::grid ? grid_ : list_).array;
       site.run({step.operation, factor, std::exchange(value, product), product});

@@ -25,9 +25,9 @@ class OnSlabs final : public PreparedCall {
   const Request &r_;
   Site grid_site_;
   Site list_site_;  // beside the output, so that coefficients cross the bus once each way
-  std::array<std::optional<Halves>, 3> halves_;   // for each plan
-  std::array<std::optional<Regroup>, 4> copies_;  // of the grids that cannot be used as they are
-  std::array<Held, 4> shared_;                    // the operands that serve every field
+  std::array<std::unique_ptr<Halves>, 3> halves_;   // for each plan
+  std::array<std::unique_ptr<Regroup>, 4> copies_;  // of the grids that cannot be used as they are
+  std::array<Held, 4> shared_;                      // the operands that serve every field
   Held grid_;  // for one band's value, if the transforms cannot work on the operands
   Held list_;
   double keep_;  // of the output or its copy

@@ -84,7 +84,10 @@ void Nodes::grow(int64_t bytes) {
                  MPI_Win_shared_query(window_, 0, &size, &unit, base) != MPI_SUCCESS ||
                  !touch(edge(own_.place), edge(own_.place + 1));
   }
-  if (on_any_rank(has_failed, all_)) return release();
+  if (on_any_rank(has_failed, all_)) {
+    release();
+    return;
+  }
   capacity_ = bytes;
   refused_ = untried;
 }
