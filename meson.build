@@ -73,6 +73,7 @@ endif
 subdir('core/layers/mpi')
 subdir('core/layers/spfft')
 subdir('core/layers/fortran')
+subdir('core/layers/qe')
 subdir('plugins')
 subdir('core/layers/python')
 if builds_examples

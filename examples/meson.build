@@ -38,10 +38,6 @@ if has_mpi
   hartree_mpi = executable('hartree_mpi', 'hartree_mpi.cpp', dependencies: [poisson_dep, ferry_mpi_dep])
 endif
 
-if has_mpi and has_fortran
-  qe = static_library('qe', 'porting/qe/ferry_qe.f90', dependencies: fortran_deps['ferry-mpi-fortran'], override_options: fortran_options)
-endif
-
 has_openacc = c.links('#include <openacc.h>\nint main(void) { return acc_on_device(acc_device_none); }', args: '-fopenacc', name: 'OpenACC')
 if has_openacc
   examples += executable('openacc', 'openacc.c', c_args: '-fopenacc', link_args: '-fopenacc', dependencies: ferry_dep)

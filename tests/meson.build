@@ -97,6 +97,7 @@ else
 endif
 subdir('other_backends')
 subdir('fortran')
+subdir('qe')
 subdir('spfft')
 subdir('python')
 if builds_examples

@@ -30,24 +30,6 @@ foreach backend : 'sim' in plugins ? ['host', 'sim'] : ['host']
     test('the porting recipes, on ' + backend, porting_test, kwargs: settings)
   endif
 endforeach
-if has_mpi and has_fortran
-  qe_test = executable(
-    'qe_test',
-    ['direct_sums.f90', 'qe_test.f90'],
-    link_with: [qe, mpi_start],
-    dependencies: fortran_deps['ferry-mpi-fortran'],
-    override_options: fortran_options + 'optimization=0',
-  )
-  last = 'FERRY_BACKEND=' + ('sim' in plugins ? 'sim' : 'host')
-  test(
-    'the module for Quantum ESPRESSO',
-    mpiexec,
-    args: ['-n', '3', 'env', 'FERRY_BACKEND=host', qe_test, ':', '-n', '1', 'env', last, qe_test],
-    kwargs: mpi_settings,
-  )
-else
-  test('the module for Quantum ESPRESSO', skip, args: 'it needs MPI and Fortran')
-endif
 if has_mpi and has_fortran and 'Fortran' not in mpi_tutorials
   test('the tutorial in Fortran, over MPI', skip, args: 'no mpifort for this MPI')
 endif

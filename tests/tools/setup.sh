@@ -6,7 +6,7 @@ source "$root/tests/tools/node.sh"
 
 library_packages=(g++ meson ninja-build pkg-config libfmt-dev libhwy-dev nlohmann-json3-dev)
 test_packages=("${library_packages[@]}" catch2 libfftw3-dev gfortran libopenmpi-dev openmpi-bin
-  libspfft-dev)
+  libspfft-dev make)
 hip_packages=(hipcc libamdhip64-dev)
 opencl_packages=(ocl-icd-opencl-dev libvkfft-dev pocl-opencl-icd)
 clang_packages=(clang-19 libomp-19-dev libclang-rt-19-dev)
