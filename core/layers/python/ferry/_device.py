@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _core
 
 Shape = tuple[int, ...]
+Number = np.number | np.bool
 
 # DLPack's numbers for kinds of device, and for NumPy's kinds of number.
 CPU, CUDA, CUDA_HOST, ROCM, ROCM_HOST, OTHER, CUDA_MANAGED = 1, 2, 3, 10, 11, 12, 13
@@ -39,7 +40,7 @@ class DeviceArray:
         owner: _core.Block | _core.Tensor,
         shape: Shape,
         strides: Shape,
-        dtype: np.dtype[Any],
+        dtype: np.dtype[Number],
         device: int,
         is_mutable: bool = True,
     ) -> None:
@@ -58,7 +59,7 @@ class DeviceArray:
         return self._strides
 
     @property
-    def dtype(self) -> np.dtype[Any]:
+    def dtype(self) -> np.dtype[Number]:
         """The type of the elements."""
         return self._dtype
 
@@ -97,7 +98,7 @@ class DeviceArray:
     def __array__(self, dtype: object = None, copy: object = None) -> NoReturn:
         raise TypeError("a DeviceArray is not host memory. Copy it with its method to_numpy().")
 
-    def to_numpy(self) -> NDArray[Any]:
+    def to_numpy(self) -> NDArray[Number]:
         """Return a copy in host memory."""
         if 0 in self.shape:
             return np.empty(self.shape, self.dtype)
@@ -123,7 +124,8 @@ class DeviceArray:
         if wanted != device:
             if wanted != (CPU, 0) or copy is False:
                 raise BufferError(f"this array is on DLPack's device {device}, not on {wanted}")
-            return self.to_numpy().__dlpack__(max_version=max_version)
+            on_host: NDArray[Any] = self.to_numpy()  # NumPy's stubs deny that booleans can pass.
+            return on_host.__dlpack__(max_version=max_version)
         if copy:
             return self.__copy__().__dlpack__(max_version=max_version)
         size = self.dtype.itemsize
@@ -145,7 +147,7 @@ class DeviceArray:
         first = sum(reach for reach in reaches if reach < 0)
         return first, np.empty(sum(map(abs, reaches)) + self.dtype.itemsize, np.uint8)
 
-    def _assign(self, values: NDArray[Any]) -> None:
+    def _assign(self, values: NDArray[Number]) -> None:
         """Copy host values in, one gapless run at a time, as the gaps may be another array's."""
         if 0 in self.shape:
             return
@@ -162,7 +164,7 @@ class DeviceArray:
             _core.copy(to + offset, source + offset, run)
 
 
-def empty(shape: Shape, dtype: np.dtype[Any], device: int) -> DeviceArray:
+def empty(shape: Shape, dtype: np.dtype[Number], device: int) -> DeviceArray:
     """Return an array in C order on that device, or with -1 on the chosen one."""
     block = _core.Block(math.prod(shape) * dtype.itemsize, device)
     strides = tuple(math.prod(shape[axis + 1 :]) * dtype.itemsize for axis in range(len(shape)))
@@ -180,7 +182,7 @@ def to_device(array: ArrayLike) -> DeviceArray:
     return result
 
 
-def is_writable(array: NDArray[Any] | DeviceArray) -> bool:
+def is_writable(array: NDArray[Number] | DeviceArray) -> bool:
     """Tell whether the array's owner lets it be changed."""
     if isinstance(array, np.ndarray):
         return array.flags.writeable
@@ -197,7 +199,7 @@ def takes_assignment(value: Any) -> bool:
     return True
 
 
-def from_dlpack(value: Any, name: str, is_written: bool) -> NDArray[Any] | DeviceArray:
+def from_dlpack(value: Any, name: str, is_written: bool) -> NDArray[Number] | DeviceArray:
     """Return a view of another library's array: a NumPy array if it is in host memory."""
     device_type, device = value.__dlpack_device__()
     if device_type in (CPU, CUDA_HOST, ROCM_HOST):

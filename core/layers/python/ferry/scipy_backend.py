@@ -25,7 +25,7 @@ def __ua_function__(method: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) 
     """Run one of SciPy's functions, or return NotImplemented."""
     function = _FUNCTIONS.get(method.__name__)
     if function is None:
-        result = NotImplemented
+        result: Any = NotImplemented
     else:
         result = (
             None if _is_small(args[0] if args else kwargs.get("x")) else function(*args, **kwargs)
