@@ -44,6 +44,31 @@ if has_mpi
     args: ['-n', '2', mpi_tests, '[reset]'],
     kwargs: mpi_settings + {'env': mpi_environment + on_open_sim, 'depends': open_sim},
   )
+  failing_rank = executable(
+    'failing_rank',
+    ['../mpi/card_test.cpp', '../mpi/world.cpp', '../mpi/yielding.cpp', '../support/array.cpp'],
+    link_with: open_sim,
+    dependencies: [ferry_mpi_dep, gpu_headers_dep, oracles_dep, catch_dep],
+    override_options: quick_build,
+  )
+  variants = {
+    'with no trials': {'FERRY_GPU_FFT': 'own', 'FERRY_MPI_GPU_AWARE': 'on'},
+    'on the defaults': mpi_defaults + {'FERRY_PLACEMENT': 'auto'},
+  }
+  failures = {
+    'dies': ['-n', '2', failing_rank, '[dying]'],
+    'is busy': ['-n', '1', failing_rank, '[busy]', ':', '-n', '1', 'env', 'FERRY_SIM_BUSY=on', failing_rank, '[busy]'],
+  }
+  foreach name, settings : variants
+    foreach failure, groups : failures
+      test(
+        'mpi with a card that @0@, @1@'.format(failure, name),
+        mpiexec,
+        args: groups,
+        kwargs: mpi_settings + {'env': mpi_environment + on_open_sim + sampled + settings + {'FERRY_BACKEND': 'sim.open,host'}},
+      )
+    endforeach
+  endforeach
 endif
 
 # With no vendor FFT, nothing but ferry's own kernel can do this work on the device.
