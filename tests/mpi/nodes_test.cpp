@@ -4,6 +4,10 @@
 #include <omp.h>
 #endif
 
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <fstream>
 #include <set>
 
 #include "mpi/watch.hpp"
@@ -155,6 +159,26 @@ TEST_CASE("ranks fall back together where shared memory fails", "[mpi][several]"
   job.apply();
   CHECK(watch.bytes_sent >= 8 * job.p.slab_points() * (world().size - 1));
 }
+
+// A sanitizer maps memory of its own at any time.
+#ifndef __SANITIZE_ADDRESS__
+TEST_CASE("a rank that cannot map the window keeps none waiting", "[mpi][several]") {
+  const Setting bands = on_schedule("bands");
+  const Cluster cluster(in_blocks);
+  Job job(1, cluster.comm, {64, 64, 128}, 0.02);
+  rlimit usual{};
+  getrlimit(RLIMIT_AS, &usual);
+  rlim_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages;
+  // The window would take 4 MiB. This rank has no band.
+  const rlimit tight{(pages * getpagesize()) + (3 << 20), usual.rlim_max};
+  if (world().rank == 1) setrlimit(RLIMIT_AS, &tight);
+  watch = {};
+  job.apply();
+  setrlimit(RLIMIT_AS, &usual);
+  CHECK(watch.windows == 0);
+}
+#endif
 
 TEST_CASE("plans may be destroyed in any order, and after their communicator", "[mpi][several]") {
   const Setting bands = on_schedule("bands");

@@ -1,6 +1,7 @@
 #include "layers/mpi/wire/nodes.hpp"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -21,6 +22,13 @@ bool has_room_for(int64_t bytes) {
   struct statvfs space{};
   return statvfs("/dev/shm", &space) == 0 &&
          static_cast<uint64_t>(bytes) <= space.f_bavail * space.f_frsize / 2;
+}
+
+// Open MPI leaves the others waiting for a rank that cannot map the window, as under `ulimit -v`.
+bool has_addresses_for(int64_t bytes) {
+  const size_t with_mpis_own = bytes + (size_t{16} << 20);
+  void *const range = mmap(nullptr, with_mpis_own, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  return range != MAP_FAILED && munmap(range, with_mpis_own) == 0;
 }
 
 // Another process may have taken the room since. Where a store to a page that cannot be backed
@@ -67,7 +75,7 @@ std::vector<uint32_t> Nodes::turns() const {
 void Nodes::grow(int64_t bytes) {
   release();
   const int64_t untried = std::exchange(refused_, bytes);
-  if (on_any_rank(!has_room_for(bytes), all_)) return;
+  if (on_any_rank(!has_room_for(bytes) || !has_addresses_for(bytes), all_)) return;
   MPI_Win made = MPI_WIN_NULL;
   void *const base = static_cast<void *>(&memory_);
   bool has_failed = MPI_Win_allocate_shared(own_.place == 0 ? bytes : 0, 1, MPI_INFO_NULL, node_,
