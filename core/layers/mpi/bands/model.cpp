@@ -1,5 +1,6 @@
 #include "layers/mpi/bands/model.hpp"
 
+#include <bit>
 #include <cmath>
 
 #include "layers/mpi/bands/tables.hpp"
@@ -12,7 +13,7 @@ constexpr double core_rate = 5e9;    // bytes a second, that one core copies
 constexpr double node_rate = 100e9;  // that a node's memory carries
 constexpr double card_rate = 25e9;   // that its network card does, each way
 constexpr double message_time = 0.5e-6;
-constexpr double point_time = 0.18e-9;  // of one transform of a complex wave, for each N log2 N
+constexpr double point_time = 0.12e-9;  // of one transform of a complex wave, for each N log2 N
 
 double real(int64_t value) {
   return static_cast<double>(value);
@@ -187,7 +188,11 @@ Proposal propose_tiles(const Request &r, const Pacer &pacer, double bound) {
   const double band_grids = real(r.band) * grid_bytes(plan);
   const double block = std::max(std::floor(real(toolkit::exchange_block_bytes) / band_grids), 1.0);
   const auto is_list = [&](size_t operand) { return r.meanings[operand].space == Space::list; };
-  const double seat = sticks_bytes(plan) * (plan.is_real() ? 2.2 : 1.1);
+  // The host has up to eight pairs under way, in 128 MiB. Each has a *seat*: its padded sticks.
+  const double sticks = std::max(sticks_bytes(plan) * (plan.is_real() ? 2 : 1), 1.0);
+  const double seat = 1.1 * sticks;
+  const auto most_seats = static_cast<double>(
+      std::bit_floor(static_cast<unsigned>(std::clamp((128 << 20) / sticks, 1.0, 8.0))));
   bound -= common_bytes(r, toolkit::kernel_operand);
 
   struct Choice {
@@ -203,8 +208,7 @@ Proposal propose_tiles(const Request &r, const Pacer &pacer, double bound) {
     const double columns = real(size.columns);
     const double grids = (is_list(0) ? 2 * std::min(rows, block) : 0) +
                          (is_list(orbitals) ? returned * std::min(columns, block) : 0);
-    const double seats =
-        std::min({8.0, 2 * columns * std::min(rows, 2.0), std::max(real(128 << 20) / seat, 1.0)});
+    const double seats = std::min(most_seats, 2 * columns * std::min(rows, 2.0));
     const double scratch = (grids * band_grids) +
                            std::max(seats * seat, transform_scratch(r, r.plan_of(0), size.rows)) +
                            (seat / 2) + transform_scratch(r, plan, 1) -
