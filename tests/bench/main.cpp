@@ -14,7 +14,7 @@ namespace {
 constexpr std::string_view usage =
     R"(usage: bench [SECTION] [options]
   SECTION is pw, single, operators, fft, boxes, shapes, mpi, drop-in, opencl, plans, device,
-  overheads, pairs, pairs-growth, mpi-operators, trials or crowding
+  overheads, pairs, pairs-growth, mpi-operators, mpi-pairs, trials or crowding
   --only TEXT      workloads whose name contains TEXT
   --threads N      N threads, in place of 1, 2, 4 and so on up to the machine's count
   --most-points N  skip larger grids
@@ -46,6 +46,7 @@ const std::map<std::string, std::vector<Row> (*)(const Options &)> races{
 const std::map<std::string, void (*)(const Options &)> plain_sections{
 #ifdef FERRY_BENCH_MPI
     {"mpi-operators", time_mpi_operators},
+    {"mpi-pairs", time_mpi_pairs},
 #endif
     {"trials", time_trials},
     {"crowding", time_crowding},

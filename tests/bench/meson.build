@@ -43,7 +43,7 @@ endif
 fftw_mpi = c.find_library('fftw3_mpi', required: false)
 benches_mpi = has_mpi and fftw_mpi.found() and spfft_dep.found() and cpp.has_header_symbol('spfft/config.h', 'SPFFT_MPI', dependencies: spfft_dep)
 if benches_mpi
-  bench_sources += files('mpi/fftw.cpp', 'mpi/operators.cpp', 'mpi/section.cpp', 'mpi/slab.cpp', 'mpi/spfft.cpp')
+  bench_sources += files('mpi/fftw.cpp', 'mpi/operators.cpp', 'mpi/pairs.cpp', 'mpi/section.cpp', 'mpi/slab.cpp', 'mpi/spfft.cpp')
   bench_args += '-DFERRY_BENCH_MPI'
   bench_deps += fftw_mpi
 endif
@@ -90,7 +90,7 @@ test('benchmark answers, boxes', bench, args: ['boxes', briefly, '--most-points'
 # FFTW takes minutes to plan the longer lines.
 test('benchmark answers, shapes', bench, args: ['shapes', briefly, '--most-points', '5000'], kwargs: test_settings)
 if benches_mpi
-  foreach section : ['mpi', 'mpi-operators']
+  foreach section : ['mpi', 'mpi-operators', 'mpi-pairs']
     test('benchmark answers, ' + section, mpiexec, args: ['-n', '2', bench, section, briefly], kwargs: mpi_settings)
   endforeach
 endif

@@ -65,6 +65,9 @@ std::vector<Row> time_mpi(const Options &options);
 // The distributed operators, beside the same work with no messages, and beside SpFFT.
 void time_mpi_operators(const Options &given);
 
+// Distributed exact exchange, beside the same work with no messages.
+void time_mpi_pairs(const Options &options);
+
 // These two start this program again with other settings, and its section `task` then does the
 // work. The first gives the cost of the trials on the chosen backend, and the second that of the
 // default threads when processes fill the node.

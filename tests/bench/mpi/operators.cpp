@@ -5,6 +5,7 @@
 #include <ferry/mpi.hpp>
 #include <spfft/spfft.hpp>
 
+#include "bench/mpi/costs.hpp"
 #include "bench/mpi/slab.hpp"
 #include "bench/sections.hpp"
 
@@ -32,7 +33,6 @@ class Waves {
     std::ranges::fill(density_, 0);
     std::ranges::fill(s_.grids, 0);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
-    MPI_Comm_size(MPI_COMM_WORLD, &ranks_);
   }
 
   // In a mixed job the yardstick is rank 0 with all the bands.
@@ -56,7 +56,7 @@ class Waves {
     for (int call = 0; is_mixed && call < 16; ++call) contenders[0].run();
     const int64_t on_first_rank = rank_ == 0 ? bands_ : 0;
     contenders.push_back(
-        {"no messages", [&] { apply(serial_, is_mixed ? on_first_rank : own_bands()); }});
+        {"no messages", [&] { apply(serial_, is_mixed ? on_first_rank : own_bands(bands_)); }});
     return race(contenders, options.rounds);
   }
 
@@ -75,27 +75,12 @@ class Waves {
       if (expected.empty()) expected = got;
       require_close(contender.name, got, expected);
     }
-    contenders.push_back({"no messages", [&] { add(serial_, own_bands()); }});
+    contenders.push_back({"no messages", [&] { add(serial_, own_bands(bands_)); }});
     return race(contenders, options.rounds);
   }
 
  private:
-  [[nodiscard]] int64_t own_bands() const { return (bands_ + ranks_ - 1 - rank_) / ranks_; }
   [[nodiscard]] int64_t slab_points() const { return s_.n[0] * s_.n[1] * s_.planes; }
-
-  static Contender on_slabs(const std::function<void()> &run) {
-    return {"ferry on slabs", [=] {
-              setenv("FERRY_MPI_SCHEDULE", "slabs", 1);
-              run();
-              unsetenv("FERRY_MPI_SCHEDULE");
-            }};
-  }
-
-  static void require_close(const std::string &name, const test::Values &got,
-                            const test::Values &expected) {
-    if (!(test::rms_error(got, expected) <= 1e-14 * test::rms(expected)))
-      throw std::runtime_error(name + " is wrong");
-  }
 
   void with_spfft(bool applies) {
     auto *const psi = reinterpret_cast<Complex *>(spfft_.space_domain_data(SPFFT_PU_HOST));
@@ -128,7 +113,6 @@ class Waves {
   Buffer<double> density_;
   spfft::Transform spfft_;
   int rank_ = 0;
-  int ranks_ = 0;
 };
 
 }  // namespace
@@ -138,27 +122,17 @@ void time_mpi_operators(const Options &given) {
   const bool is_mixed = combine_times(device_api() != "host" ? 1 : 0) != 0;
   fmt::print("Times over that of {}.\n",
              is_mixed ? "rank 0 alone" : "the serial operator on each rank's share of the bands");
-  std::map<std::string, std::vector<double>> ratios;
+  Costs costs;
   Options options = given;
   if (options.only.empty()) options.only = "wave-complex";
   for_each_case(options, [&](const Workload &workload, const Dims &n) {
     if (workload.kind != FERRY_PW_COMPLEX || (is_mixed && workload.batch == 1)) return;
     Waves waves(workload, n);
-    const auto print = [&](const std::string &name, const Seconds &seconds) {
-      fmt::print("{:<12}{:<12}{:9.3f} ms |", name, to_string(n), 1e3 * seconds.at("no messages"));
-      for (const auto &[contender, time] : seconds) {
-        if (contender == "no messages") continue;
-        ratios[fmt::format("{:<12}{}", name, contender)].push_back(time /
-                                                                   seconds.at("no messages"));
-        fmt::print(" {} {:.2f}", contender, time / seconds.at("no messages"));
-      }
-      fmt::print("\n");
-    };
-    print(fmt::format("apply-{}", workload.batch), waves.race_apply(options, is_mixed));
-    if (!is_mixed) print(fmt::format("density-{}", workload.batch), waves.race_density(options));
+    costs.add(fmt::format("apply-{}", workload.batch), n, waves.race_apply(options, is_mixed));
+    if (!is_mixed)
+      costs.add(fmt::format("density-{}", workload.batch), n, waves.race_density(options));
   });
-  fmt::print("\nGeometric means\n");
-  for (const auto &[name, all] : ratios) fmt::print("{:<28}{:.2f}\n", name, geometric_mean(all));
+  costs.print_means();
   MPI_Finalize();
 }
 
