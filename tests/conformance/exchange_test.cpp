@@ -296,7 +296,7 @@ TEST_CASE("exchange with no bands, no orbitals or no G vectors", "[operators][ex
 
 TEST_CASE("in an exchange, a NaN in a band of weight 0 reaches no other", "[operators][exchange]") {
   const int32_t kind = GENERATE(as<int32_t>{}, FERRY_PW_REAL, FERRY_PW_COMPLEX);
-  const Dims n = GENERATE(Dims{6, 5, 4}, Dims{36, 10, 4});
+  const Dims n = GENERATE(Dims{6, 5, 4}, Dims{20, 18, 15});
   const GList list = whole_box(n);
   const ferry::PwPlan plan(n, list, kind);
   const std::vector<double> kernel(list.size(), 1.0);
