@@ -130,7 +130,8 @@ typedef struct ferry_exchange_args {
   /* Not 0 if the orbitals are the bands themselves. Every member that names the orbitals must then
    * be 0, and `weights` has one for each band. */
   int32_t with_itself;
-  int32_t flags; /* must be 0 */
+  int32_t flags;  /* must be 0 */
+  int32_t unused; /* stands where a compiler would pad */
   /* Null, or a second output, laid out as the orbitals are. It gets the result of the same call
    * with the two sets swapped, which serves a code that shares out blocks of pairs itself. */
   void *orbital_output;

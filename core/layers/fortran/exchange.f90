@@ -26,7 +26,7 @@ module ferry_mod_exchange
     integer(c_int64_t) :: orbital_distance = 0
     type(c_ptr) :: orbital_plan = c_null_ptr, weights = c_null_ptr, kernel
     real(c_double) :: keep
-    integer(c_int32_t) :: components = 1, with_itself = 0, flags = 0
+    integer(c_int32_t) :: components = 1, with_itself = 0, flags = 0, unused = 0
     type(c_ptr) :: orbital_output = c_null_ptr
     integer(c_int64_t) :: orbital_output_distance = 0
     type(c_ptr) :: band_weights = c_null_ptr

@@ -81,6 +81,7 @@ bool Pairs::add_fused(const Block &bands, const Block *orbitals, double keep) co
                                    .components = static_cast<int32_t>(band_),
                                    .with_itself = orbitals == nullptr ? 1 : 0,
                                    .flags = 0,
+                                   .unused = 0,
                                    .orbital_output = sums.data,
                                    .orbital_output_distance = sums.layout.distance(),
                                    .band_weights = sums.is_empty() ? nullptr : bands.weights};
