@@ -187,13 +187,15 @@ TEST_CASE("a call in place, with long gaps, condemns no route", "[.device]") {
   const int64_t size = points(wide.n);
   const ferry::PwPlan narrow(wide.n, GList{{0, 0, 0}, {1, 1, 0}}, FERRY_PW_COMPLEX);
   const std::vector<double> potential(size, 1);
-  for (const auto &[from, to] : {std::pair{&narrow, &wide.plan}, {&wide.plan, &narrow}}) {
+  for (const bool widens : {true, false}) {
+    const ferry::PwPlan &from = widens ? narrow : wide.plan;
+    const ferry::PwPlan &to = widens ? wide.plan : narrow;
     Values fields(4 * (size + 100), 1);
     const auto args = ferry::detail::describe<ferry_apply_args>([&](ferry_apply_args &a) {
       a.count = 4, a.input = a.output = fields.data(), a.potential = potential.data();
-      a.input_distance = a.output_distance = size + 100, a.output_plan = to->get();
+      a.input_distance = a.output_distance = size + 100, a.output_plan = to.get();
     });
-    require_success(ferry_pw_apply(from->get(), &args, 1, nullptr));
+    require_success(ferry_pw_apply(from.get(), &args, 1, nullptr));
     CHECK(std::abs(fields[3 * (size + 100)] - static_cast<double>(size)) < 1e-10);
   }
   const ferry_fft_desc desc{sizeof desc, 1, {10}, {}, {}, FERRY_FFT_REAL, 0};
@@ -242,7 +244,7 @@ TEST_CASE("a plan keeps the settings with which it was made", "[.device]") {
   CHECK(vendors_plans("vendor", "own") > 0);
   CHECK(vendors_plans("own", "vendor") == 0);
   rig().nanoseconds[1] = 1;
-  CHECK(launches_after("FERRY_GPU_BANDS", "1", "64") == 3 * 5);
+  CHECK(launches_after("FERRY_GPU_BANDS", "1", "64") == int64_t{3} * 5);
   CHECK(launches_after("FERRY_GPU_BANDS", "", "1") == 5);
 }
 
@@ -338,7 +340,7 @@ TEST_CASE("the winner is proved on as long a batch as the call's", "[.device]") 
   // No batch up to that length is proved again.
   const int64_t runs = rig().runs;
   for (const int count : {harmless + 1, harmless}) c.convolve_batch(count, type);
-  CHECK(rig().runs - runs == 2 * 2);  // the vendor's FFT goes there and back
+  CHECK(rig().runs - runs == int64_t{2} * 2);  // the vendor's FFT goes there and back
 }
 
 TEST_CASE("a call on device arrays that only just fits is proved, and runs there", "[.device]") {

@@ -58,7 +58,7 @@ class Trial {
   // The caller's outputs get their values back.
   void end_sample() {
     if (sample_) sample_->give_back();
-    sample_.reset();
+    sample_ = nullptr;
   }
 
   [[nodiscard]] bool has_borrowed() const { return has_borrowed_; }
@@ -83,7 +83,7 @@ class Trial {
   const Sample &use_sample(int64_t fields, Sample::Source source) {
     if (sample_ && sample_->call().count == fields && sample_->source() == source) return *sample_;
     end_sample();
-    reference_.reset();
+    reference_ = nullptr;
     has_borrowed_ |= source != Sample::own;
     sample_ = std::make_unique<Sample>(contest_, fields, *stream_, source);
     return *sample_;
