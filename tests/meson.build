@@ -64,7 +64,8 @@ test_environment = {
   'OMP_NUM_THREADS': '2',
   'OMP_WAIT_POLICY': 'passive',
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
-  'ASAN_OPTIONS': 'exitcode=99:protect_shadow_gap=0:verify_asan_link_order=0',
+  # Up to GCC 13, the leak check can misread where a plugin's thread-local data lie, and crash.
+  'ASAN_OPTIONS': 'exitcode=99:protect_shadow_gap=0:verify_asan_link_order=0:intercept_tls_get_addr=0',
   'TSAN_OPTIONS': 'ignore_noninstrumented_modules=1',
 }
 test_settings = {'env': test_environment, 'timeout': 900}
