@@ -58,7 +58,7 @@ TEST_CASE("ferry's kernel takes an orbital's pairs with 64 bands in five launche
   Sets own("own", 64, 2);
   const Counters cost = own.cost(own.arguments());
   CHECK(own.is_right());
-  CHECK(cost.launches == 2 * 5);
+  CHECK(cost.launches == int64_t{2} * 5);
   CHECK(cost.plans_made == 0);
 
   require_success(ferry_pool_trim());
@@ -95,7 +95,7 @@ TEST_CASE("sets that do not fit on the device meet in blocks", "[sim]") {
   const Counters cost = sets.cost(sets.arguments());
   machine().memory = usual;
   CHECK(sets.is_right());
-  CHECK(cost.bytes_copied > 3 * 16 * Sets::grid_bytes);
+  CHECK(cost.bytes_copied > Sets::grid_bytes * 3 * 16);
   // Blocks of four: the orbitals cross for each block of bands. An attempt with blocks of eight
   // may have come first.
   CHECK(cost.bytes_copied <= (16 + (4 * 16) + 16 + (2 * 8) + 2) * Sets::grid_bytes);
