@@ -37,6 +37,7 @@ class Operand {
   }
   void deliver(ferry_stream *stream) {
     check(ferry_memcpy(memory_.data(), late_.data(), image_.size(), stream));
+    if (!delivery_) delivery_.reset(memory_.data());
   }
 
   // An empty array is null.
@@ -78,6 +79,11 @@ class Operand {
   std::vector<std::byte> image_;
   Buffer<std::byte> memory_;
   Buffer<std::byte> late_{0};
+  // A call need not wait for an array that it was not given, so the array waits before it goes.
+  struct Wait {
+    void operator()(void * /*array*/) const { ferry_device_synchronize(); }
+  };
+  std::unique_ptr<void, Wait> delivery_;
 };
 
 }  // namespace ferry::test

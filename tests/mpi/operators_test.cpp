@@ -110,11 +110,8 @@ class Trial {
 
   // Leaves the writing of these arrays queued on the stream that the next call must wait for.
   void write_late(std::initializer_list<Operand *> arrays) const {
-    // A call gets null for an empty array, and so need not wait for work on it.
-    std::vector<Operand *> passed(arrays);
-    std::erase_if(passed, [](Operand *array) { return array->data() == nullptr; });
-    for (Operand *array : passed) array->withhold();
-    for (Operand *array : passed)
+    for (Operand *array : arrays) array->withhold();
+    for (Operand *array : arrays)
       array->deliver(stream != nullptr ? stream : default_stream_.get());
   }
 
