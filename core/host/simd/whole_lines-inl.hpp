@@ -50,7 +50,12 @@ class PackedRows {
                         const ptrdiff_t *order = nullptr)
       : order_(order) {
     FERRY_UNROLL
-    for (size_t i = 0; i < starts_.size(); ++i) starts_[i] = rows.base + rows.offsets[first + i];
+    for (size_t i = 0; i < starts_.size(); ++i) {
+      Qualified *start = rows.base + rows.offsets[first + i];
+      // GCC would fold the sum into each access, which takes it quadratic time.
+      asm("" : "+r"(start));
+      starts_[i] = start;
+    }
   }
 
   [[nodiscard]] HWY_INLINE Vector<Real> load(ptrdiff_t at) const {
