@@ -10,7 +10,6 @@
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
-#include <iterator>
 #include <nlohmann/json.hpp>
 #include <utility>
 
@@ -108,9 +107,8 @@ void Trace::append(const char *phase, const char *name) {
   thread_local const pid_t thread = gettid();
   const int64_t nanoseconds =
       std::chrono::nanoseconds(std::chrono::steady_clock::now() - start_).count();
-  fmt::format_to(std::back_inserter(buffer_),
-                 ",\n{{\"ph\":\"{}\",\"pid\":{},\"tid\":{},\"ts\":{}.{:03}", phase, process_,
-                 thread, nanoseconds / 1000, nanoseconds % 1000);
+  buffer_ += fmt::format(",\n{{\"ph\":\"{}\",\"pid\":{},\"tid\":{},\"ts\":{}.{:03}", phase,
+                         process_, thread, nanoseconds / 1000, nanoseconds % 1000);
   if (name != nullptr) {
     using Json = nlohmann::json;
     buffer_ += ",\"name\":" + Json(name).dump(-1, ' ', false, Json::error_handler_t::replace);

@@ -2,6 +2,8 @@
 // it, which makes the build four times as long.
 #include <fmt/format-inl.h>
 
+#include "fixed_text.hpp"
+
 namespace fmt::detail {
 
 template dragonbox::decimal_fp<float> dragonbox::to_decimal(float) noexcept;
@@ -13,3 +15,8 @@ template void vformat_to(buffer<char> &, string_view, vformat_args<>::type, loca
 #endif
 
 }  // namespace fmt::detail
+
+void ferry::toolkit::vformat_into(std::span<char> text, fmt::string_view format,
+                                  fmt::format_args args) {
+  *fmt::vformat_to_n(text.data(), text.size() - 1, format, args).out = '\0';
+}

@@ -162,6 +162,10 @@ std::vector<fs::path> plugin_folders(std::vector<fs::path> extra) {
 std::vector<PluginFile> find_plugin_files(const ferry_services &services,
                                           const std::vector<fs::path> &folders) {
   constexpr std::string_view prefix = "ferry-";
+  const auto comes_before = [](const PluginFile &a, const PluginFile &b) {
+    if (a.name() != b.name()) return a.name() < b.name();
+    return strverscmp(a.variant().c_str(), b.variant().c_str()) > 0;
+  };
   std::vector<PluginFile> files;
   std::set<fs::path> seen;
   for (const fs::path &given : folders) {
@@ -175,14 +179,12 @@ std::vector<PluginFile> find_plugin_files(const ferry_services &services,
       const size_t dot = full.find('.');
       const std::string name = full.substr(0, dot);
       if (name.empty() || name == "host" || name == "auto") continue;
-      files.emplace_back(services, entry.path(), name,
-                         dot == std::string::npos ? "" : full.substr(dot + 1));
+      PluginFile file(services, entry.path(), name,
+                      dot == std::string::npos ? "" : full.substr(dot + 1));
+      const auto place = std::ranges::upper_bound(files, file, comes_before);
+      files.insert(place, std::move(file));
     }
   }
-  std::ranges::stable_sort(files, [](const PluginFile &a, const PluginFile &b) {
-    if (a.name() != b.name()) return a.name() < b.name();
-    return strverscmp(a.variant().c_str(), b.variant().c_str()) > 0;
-  });
   return files;
 }
 

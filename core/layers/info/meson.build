@@ -10,6 +10,7 @@ ferry_info = executable(
   ['facts.cpp', 'main.cpp', 'self_test.cpp', 'speed.cpp'],
   include_directories: core_include,
   dependencies: [ferry_dep, fmt_dep, json_dep],
+  override_options: modest_build,
   install: true,
   install_rpath: fs.is_absolute(libdir) ? libdir : '$ORIGIN' / '/'.join(climb) / libdir,
 )

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "toolkit/fixed_text.hpp"
 #include "transform/calls/copy_lanes.hpp"
 #include "transform/calls/pipeline.hpp"
 #include "transform/calls/staging.hpp"
@@ -61,8 +62,7 @@ void run_in_parts(const Call &call, const Needs &needs, const Kernel &kernel, bo
       if (has_retried && most == needs.band) {
         if (done == 0 || !loses_values) throw;
         std::array<char, 80> progress{};
-        fmt::format_to(progress.data(), "The first {} fields are done, and the rest are not.",
-                       done);
+        toolkit::format_into(progress, "The first {} fields are done, and the rest are not.", done);
         throw Unfinished(error, progress.data());
       }
       try_to_make_room();

@@ -122,7 +122,7 @@ void Communicator::refuse_difference(const Term &term, bool is_call) {
   const auto usual_rank = static_cast<int>(usual - opinions_.begin());
   const auto name_on = [&](int rank) {
     std::array<char, 64> name{};
-    fmt::format_to_n(name.data(), name.size() - 1, fmt::runtime(term.name), term.subject);
+    toolkit::format_into(name, fmt::runtime(term.name), term.subject);
     check_mpi(MPI_Bcast(name.data(), name.size(), MPI_CHAR, rank, comm_), "MPI_Bcast");
     return name;
   };

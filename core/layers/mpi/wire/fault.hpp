@@ -9,6 +9,7 @@
 #include <new>
 
 #include "toolkit/entry.hpp"
+#include "toolkit/fixed_text.hpp"
 
 namespace ferry::mpi {
 
@@ -51,7 +52,7 @@ class AgreedFailure : public toolkit::Failure {
   template <class... Args>
   AgreedFailure(ferry_status status, fmt::format_string<Args...> format, Args &&...args)
       : Failure(status) {
-    fmt::format_to_n(text_.data(), text_.size() - 1, format, std::forward<Args>(args)...);
+    toolkit::format_into(text_, format, std::forward<Args>(args)...);
   }
   [[nodiscard]] const char *what() const noexcept override { return text_.data(); }
 
