@@ -15,24 +15,45 @@ struct Wide {
   long double im = 0;
 };
 
-std::vector<Wide> sum_along(const std::vector<Wide> &x, int64_t n, int64_t stride, int sign) {
+struct Pair {
+  Wide even;
+  Wide odd;
+};
+
+// Terms j and n - j share a cosine, and their sines differ in sign. So do results k and n - k.
+void sum_line(Wide *line, int64_t stride, const std::vector<Wide> &roots,
+              std::vector<Pair> &pairs) {
+  const int64_t n = std::ssize(roots);
+  for (int64_t j = 0; j <= n / 2; ++j) {
+    const Wide a = line[j * stride];
+    const Wide b = 2 * j % n == 0 ? Wide{} : line[(n - j) * stride];
+    pairs[j] = {.even = {.re = a.re + b.re, .im = a.im + b.im},
+                .odd = {.re = a.re - b.re, .im = a.im - b.im}};
+  }
+  for (int64_t k = 0; k <= n / 2; ++k) {
+    Wide even;
+    Wide odd;
+    for (int64_t j = 0, jk = 0; j <= n / 2; ++j, jk += jk + k < n ? k : k - n) {
+      even.re += pairs[j].even.re * roots[jk].re;
+      even.im += pairs[j].even.im * roots[jk].re;
+      odd.re += pairs[j].odd.re * roots[jk].im;
+      odd.im += pairs[j].odd.im * roots[jk].im;
+    }
+    line[(n - k) % n * stride] = {.re = even.re + odd.im, .im = even.im - odd.re};
+    line[k * stride] = {.re = even.re - odd.im, .im = even.im + odd.re};
+  }
+}
+
+void sum_along(std::vector<Wide> &x, int64_t n, int64_t stride, int sign) {
   std::vector<Wide> roots(n);
   for (int64_t k = 0; k < n; ++k) {
     const long double angle = sign * 2 * std::numbers::pi_v<long double> * k / n;
     roots[k] = {.re = std::cos(angle), .im = std::sin(angle)};
   }
-  std::vector<Wide> result(x.size());
-  for (int64_t at = 0; at < std::ssize(x); ++at) {
-    const int64_t k = at / stride % n;
-    const Wide *line = &x[at - (k * stride)];
-    Wide sum;
-    for (int64_t j = 0, jk = 0; j < n; ++j, jk += jk + k < n ? k : k - n) {
-      sum.re += (line[j * stride].re * roots[jk].re) - (line[j * stride].im * roots[jk].im);
-      sum.im += (line[j * stride].re * roots[jk].im) + (line[j * stride].im * roots[jk].re);
-    }
-    result[at] = sum;
+  std::vector<Pair> pairs((n / 2) + 1);
+  for (int64_t block = 0; block < std::ssize(x); block += n * stride) {
+    for (int64_t at = block; at < block + stride; ++at) sum_line(&x[at], stride, roots, pairs);
   }
-  return result;
 }
 
 Values fftw_dft(Values x, const Dims &n, int sign) {
@@ -48,12 +69,14 @@ Values fftw_dft(Values x, const Dims &n, int sign) {
 
 Values direct_dft(const Values &x, const Dims &n, int sign, std::array<bool, 3> axes) {
   std::vector<Wide> wide;
+  wide.reserve(x.size());
   for (const Complex &value : x) wide.push_back({.re = value.real(), .im = value.imag()});
   int64_t stride = 1;
   for (size_t axis = 0; axis < 3; stride *= n[axis++]) {
-    if (axes[axis] && n[axis] > 1) wide = sum_along(wide, n[axis], stride, sign);
+    if (axes[axis] && n[axis] > 1) sum_along(wide, n[axis], stride, sign);
   }
   Values result;
+  result.reserve(x.size());
   for (const Wide &value : wide) result.emplace_back(value.re, value.im);
   return result;
 }
