@@ -49,6 +49,9 @@ inline void require_nothing_alive() {
 // Settings for run_hidden.
 inline Environment on_open_sim(Environment more = {}) {
   more.emplace("FERRY_PLUGIN_PATH", built("tests/sim"));
+  // A sweep allocates large arrays hundreds of times. Huge pages spare it most of the page faults.
+  more.emplace("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1");
+  more.emplace("OMP_WAIT_POLICY", "passive");
   return on_backend("sim.open", more);
 }
 

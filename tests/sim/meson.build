@@ -82,7 +82,8 @@ foreach radices : ['small', 'large']
     timeout: 900,
   )
 endforeach
-foreach card, settings : {'an H100': {'FERRY_SIM_SHARED_MEMORY': '227K'}, 'an AMD card': {'FERRY_SIM_WAVE': '64'}}
+cards = {'an H100': {'FERRY_SIM_SHARED_MEMORY': '227K'}, 'an AMD card': {'FERRY_SIM_WAVE': '64'}}
+foreach card, settings : is_thorough ? cards : {}
   test('own kernel on sim, with the limits of ' + card, own_lengths, env: on_own_route + settings + sampled, depends: plugin_links, timeout: 900)
 endforeach
 test(
